@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.25)
+project(babelcall VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Python profiles and call traces for Babeltrace 2 and LTTng")
+
+option(BABELCALL_BUILD_PLUGINS "Build the Babeltrace 2 plugins" ${PROJECT_IS_TOP_LEVEL})
+option(BABELCALL_BUILD_PROVIDER "Build libbabelcall-ust, the LTTng-UST provider" ON)
+option(BABELCALL_BUILD_TESTS "Build the tests and the benchmark's programs" OFF)
+option(BABELCALL_WERROR "Treat compiler warnings as errors" OFF)
+set(BABELCALL_SANITIZERS "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  if(NOT DEFINED CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+    include(CheckIPOSupported)
+    check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(BABELCALL_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(BABELCALL_SANITIZERS)
+  add_compile_options(-fsanitize=${BABELCALL_SANITIZERS} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${BABELCALL_SANITIZERS})
+endif()
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+
+if(BABELCALL_BUILD_PLUGINS)
+  add_subdirectory(common)
+endif()
+add_subdirectory(plugins)
+
+if(BABELCALL_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

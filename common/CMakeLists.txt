@@ -1,0 +1,28 @@
+find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(babeltrace2 REQUIRED IMPORTED_TARGET GLOBAL babeltrace2>=2.0)
+
+# One static library per folder. The arguments are what it links with.
+function(babelcall_add_library folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    add_library(babelcall-${folder} INTERFACE)
+    return()
+  endif()
+  add_library(babelcall-${folder} STATIC ${sources})
+  target_include_directories(babelcall-${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  # Every field of every event costs a call into Babeltrace: skip the PLT.
+  target_compile_options(babelcall-${folder} PUBLIC -fno-plt)
+  target_link_libraries(babelcall-${folder} PUBLIC ${ARGN})
+endfunction()
+
+babelcall_add_library(io fmt::fmt absl::time ZLIB::ZLIB PkgConfig::zstd Threads::Threads)
+babelcall_add_library(mojo babelcall-io absl::flat_hash_map absl::flat_hash_set absl::node_hash_map)
+babelcall_add_library(ouroboros babelcall-io absl::flat_hash_map absl::flat_hash_set simdjson::simdjson)
+babelcall_add_library(ctf babelcall-io absl::flat_hash_map absl::flat_hash_set)
+babelcall_add_library(bt2 babelcall-io PkgConfig::babeltrace2)
+babelcall_add_library(calls babelcall-bt2 babelcall-mojo babelcall-ouroboros)

@@ -1,0 +1,36 @@
+if(BABELCALL_BUILD_PROVIDER AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lttng-ust)
+  add_subdirectory(lttng-ust)
+endif()
+if(NOT BABELCALL_BUILD_PLUGINS)
+  return()
+endif()
+
+# One Babeltrace plugin per folder. The arguments are what it links with.
+function(babelcall_add_plugin name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  set(target babeltrace-plugin-${name})
+  add_library(${target} MODULE ${sources})
+  set_target_properties(${target} PROPERTIES
+    PREFIX ""
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/babeltrace2/plugins)
+  target_include_directories(${target} PRIVATE ${name})
+  target_compile_definitions(${target} PRIVATE
+    BABELCALL_VERSION_MAJOR=${PROJECT_VERSION_MAJOR}
+    BABELCALL_VERSION_MINOR=${PROJECT_VERSION_MINOR}
+    BABELCALL_VERSION_PATCH=${PROJECT_VERSION_PATCH})
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  target_link_options(${target} PRIVATE LINKER:--as-needed)
+  install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/babeltrace2/plugins)
+  include(${name}/build.cmake OPTIONAL)
+endfunction()
+
+babelcall_add_plugin(mojo babelcall-calls)
+babelcall_add_plugin(ouroboros babelcall-calls)
+babelcall_add_plugin(calls babelcall-calls babelcall-ctf)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tracecompass)
+  add_subdirectory(tracecompass)
+endif()

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+
+foreach(folder unit plugin provider benchmark)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+# The end-to-end tests learn from this file how to load instrumented plugins into babeltrace2.
+set(preload "")
+if(BABELCALL_SANITIZERS MATCHES address)
+  # ASan intercepts __cxa_throw only if the C++ library is there at start-up.
+  foreach(library libasan.so libstdc++.so)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
+                    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+    string(APPEND preload "${path} ")
+  endforeach()
+endif()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/preload.txt "${preload}")
