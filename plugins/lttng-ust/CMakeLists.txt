@@ -1,0 +1,39 @@
+find_package(Threads REQUIRED)
+pkg_check_modules(BABELCALL_LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust>=2.13)
+
+# The library is plain C, so that a C program needs no C++ runtime to be traced.
+add_library(babelcall-ust SHARED
+  src/call.c src/fork.c src/format.c src/identity.c src/text.c src/tracepoints.c)
+add_library(babelcall::ust ALIAS babelcall-ust)
+
+set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/babelcall-ust.map)
+set_target_properties(babelcall-ust PROPERTIES
+  EXPORT_NAME ust
+  VERSION ${PROJECT_VERSION}
+  SOVERSION 0
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  LINK_DEPENDS ${version_script})
+target_compile_definitions(babelcall-ust PRIVATE _GNU_SOURCE)
+target_include_directories(babelcall-ust
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  PRIVATE src)
+target_link_libraries(babelcall-ust PRIVATE PkgConfig::BABELCALL_LTTNG_UST Threads::Threads)
+# LTTng-UST cannot safely unload a provider that a recording uses, hence nodelete.
+target_link_options(babelcall-ust PRIVATE
+  LINKER:--version-script=${version_script} LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+
+install(TARGETS babelcall-ust EXPORT babelcall
+        LIBRARY COMPONENT ust NAMELINK_COMPONENT ust-dev)
+install(DIRECTORY include/ TYPE INCLUDE COMPONENT ust-dev)
+
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/babelcall)
+write_basic_package_version_file(babelcall-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT babelcall NAMESPACE babelcall:: FILE babelcall-targets.cmake
+        DESTINATION ${package_dir} COMPONENT ust-dev)
+install(FILES babelcall-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/babelcall-config-version.cmake
+        DESTINATION ${package_dir} COMPONENT ust-dev)
+
+configure_file(install-pkg-config.cmake.in install-pkg-config.cmake @ONLY)
+install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/install-pkg-config.cmake COMPONENT ust-dev)

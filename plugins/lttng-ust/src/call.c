@@ -1,0 +1,90 @@
+// Emits the entry and the exit of a call.
+#include "format.h"
+#include "identity.h"
+#include "tracepoints.h"
+
+#include <babelcall/detail/abi.h>
+
+#include <errno.h>
+#include <sched.h>
+#include <time.h>
+
+/// What the library keeps in a BabelcallCall.
+struct __attribute__((may_alias)) OpenCall {
+    /// The process that made the entry. It lies over `open`.
+    uint64_t generation;
+    uint64_t start_ns;
+    const char* function;
+    size_t function_size;
+    // The exit repeats the entry's thread, even if a coroutine has moved to another.
+    struct CallIdentity identity;
+};
+
+_Static_assert(sizeof(struct OpenCall) <= sizeof(struct BabelcallCall), "The ABI fixes the size");
+
+static _Thread_local bool thread_muted;
+
+static uint64_t monotonic_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+bool babelcall_mute_thread(bool muted)
+{
+    const bool previous = thread_muted;
+    thread_muted = muted;
+    return previous;
+}
+
+void babelcall_enter(struct BabelcallCall* call, const char* function, size_t function_size,
+                     const char* args, const char* kwargs)
+{
+    if (thread_muted) {
+        return;
+    }
+    const int saved_errno = errno;
+    struct OpenCall* open_call = (struct OpenCall*)call;
+    open_call->generation = process_generation();
+    open_call->function = function;
+    open_call->function_size = function_size;
+    identify_call(&open_call->identity);
+
+    char name[BABELCALL_VALUE_SIZE];
+    babelcall_copy_value(name, function, function_size);
+    lttng_ust_tracepoint(ouroboros, call_entry, open_call->identity.call_id,
+                         open_call->identity.thread, name, args, kwargs, sched_getcpu());
+
+    open_call->start_ns = monotonic_ns();
+    errno = saved_errno;
+}
+
+void babelcall_enter_formatted(struct BabelcallCall* call, const char* function,
+                               size_t function_size, const char* format, ...)
+{
+    char args[BABELCALL_VALUE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    format_value(args, format, arguments);
+    va_end(arguments);
+    babelcall_enter(call, function, function_size, args, "");
+}
+
+void babelcall_exit(struct BabelcallCall* call, enum BabelcallOutcome outcome, const char* value)
+{
+    const struct OpenCall* open_call = (const struct OpenCall*)call;
+    // A call that was open during a fork returns in both processes, but belongs to the parent.
+    if (open_call->generation == process_generation()) {
+        const int saved_errno = errno;
+        const uint64_t duration_ns = monotonic_ns() - open_call->start_ns;
+
+        char name[BABELCALL_VALUE_SIZE];
+        babelcall_copy_value(name, open_call->function, open_call->function_size);
+        lttng_ust_tracepoint(ouroboros, call_exit, open_call->identity.call_id,
+                             open_call->identity.thread, name, value, (uint8_t)outcome,
+                             duration_ns);
+        errno = saved_errno;
+    }
+    call->open = 0;
+}

@@ -1,0 +1,19 @@
+// Call ids and thread tokens.
+#pragma once
+
+#include <stdint.h>
+
+struct CallIdentity {
+    char call_id[37];
+    /// `<pid>.<tid>`
+    char thread[24];
+};
+
+/// Gives a new UUIDv4 and the calling thread's token. Safe in a signal handler.
+void identify_call(struct CallIdentity* identity);
+
+/// A number, never zero, that a process does not share with its ancestors.
+uint64_t process_generation(void);
+
+/// Makes the child of a fork stop using its parent's ids and token.
+void begin_process_generation(void);
