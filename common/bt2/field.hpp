@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "bt2/field_class.hpp"
+
+namespace babelcall::bt2 {
+
+/// A field to read. Each accessor is valid only for the matching type.
+class Field : public Handle<const bt_field> {
+public:
+    using Handle::Handle;
+
+    FieldClass type() const { return FieldClass{bt_field_borrow_class_const(raw())}; }
+
+    bool boolean() const { return bt_field_bool_get_value(raw()) != 0; }
+    std::int64_t signed_integer() const { return bt_field_integer_signed_get_value(raw()); }
+    std::uint64_t unsigned_integer() const { return bt_field_integer_unsigned_get_value(raw()); }
+
+    std::string_view string() const
+    {
+        // Before 2.0.5, an empty string read from CTF still points to an earlier event's text.
+        return {bt_field_string_get_value(raw()),
+                static_cast<std::size_t>(bt_field_string_get_length(raw()))};
+    }
+
+    Field member(std::uint64_t index) const
+    {
+        return Field{bt_field_structure_borrow_member_field_by_index_const(raw(), index)};
+    }
+
+    std::uint64_t length() const { return bt_field_array_get_length(raw()); }
+    Field element(std::uint64_t index) const
+    {
+        return Field{bt_field_array_borrow_element_field_by_index_const(raw(), index)};
+    }
+};
+
+/// A field to fill.
+class MutableField : public Handle<bt_field> {
+public:
+    using Handle::Handle;
+
+    void set_signed(std::int64_t value) const { bt_field_integer_signed_set_value(raw(), value); }
+    void set_unsigned(std::uint64_t value) const
+    {
+        bt_field_integer_unsigned_set_value(raw(), value);
+    }
+
+    /// The text must hold no NUL.
+    void set_string(std::string_view text) const
+    {
+        // Append even an empty text: before 2.0.5, clearing writes no terminator.
+        bt_field_string_clear(raw());
+        check(bt_field_string_append_with_length(raw(), text.empty() ? "" : text.data(),
+                                                 text.size()));
+    }
+
+    MutableField member(std::uint64_t index) const
+    {
+        return MutableField{bt_field_structure_borrow_member_field_by_index(raw(), index)};
+    }
+
+    void set_length(std::uint64_t length) const
+    {
+        check(bt_field_array_dynamic_set_length(raw(), length));
+    }
+    MutableField element(std::uint64_t index) const
+    {
+        return MutableField{bt_field_array_borrow_element_field_by_index(raw(), index)};
+    }
+};
+
+} // namespace babelcall::bt2

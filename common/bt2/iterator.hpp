@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bt2/component.hpp"
+#include "bt2/upstream.hpp"
+
+namespace babelcall::bt2 {
+
+/// The argument of every message iterator's constructor.
+struct IteratorSetup {
+    bt_self_message_iterator* self;
+    std::size_t port_index;
+};
+
+/// The state of one reading of one output port.
+class Iterator {
+public:
+    explicit Iterator(const IteratorSetup& setup) : self_{setup.self} {}
+    Iterator(const Iterator&) = delete;
+    Iterator& operator=(const Iterator&) = delete;
+    virtual ~Iterator() = default;
+
+    /// Queues a message. Any number may be sent at a time.
+    void send(Shared<Message> message)
+    {
+        if (room_ > 0) {
+            *next_slot_++ = message.release();
+            --room_;
+        } else {
+            backlog_.push_back(std::move(message));
+        }
+    }
+
+    bt_self_message_iterator* raw() const { return self_; }
+    virtual bool can_seek_beginning() const = 0;
+    virtual bool can_seek_forward() const = 0;
+
+    // For bt2/plugin.hpp.
+    Flow next(bt_message_array_const messages, std::uint64_t capacity, std::uint64_t& count);
+    bool restart();
+
+protected:
+    /// Sends some messages, or none. Those sent before it throws go out ahead of the error.
+    virtual Flow produce() = 0;
+    /// Returns false if it must be tried again later.
+    virtual bool seek_beginning() = 0;
+
+    bool has_room() const { return room_ > 0; }
+    bool is_interrupted() const { return bt_self_message_iterator_is_interrupted(self_) != 0; }
+
+private:
+    bt_self_message_iterator* self_;
+    bt_message_array_const next_slot_ = nullptr;
+    std::uint64_t room_ = 0;
+    std::deque<Shared<Message>> backlog_;
+    std::exception_ptr failure_;
+    bool ended_ = false;
+};
+
+/// A component with output ports.
+class Producer : public Component {
+public:
+    using Component::Component;
+
+    virtual std::unique_ptr<Iterator> iterate(const IteratorSetup& setup) = 0;
+
+    // For bt2/plugin.hpp.
+    std::size_t port_index(bt_self_component_port_output* port) const;
+
+protected:
+    std::vector<bt_self_component_port_output*> ports_;
+};
+
+class Source : public Producer {
+public:
+    using Producer::Producer;
+
+    /// Whether a port feeds a component that has other inputs, which wait when it is quiet.
+    bool is_muxed(std::size_t port_index) const;
+
+protected:
+    void add_port(const std::string& name);
+};
+
+/// A filter with the ports `in` and `out`.
+class Filter : public Producer {
+public:
+    explicit Filter(const Setup& setup);
+
+protected:
+    Upstream open_input(const IteratorSetup& setup) const;
+
+private:
+    bt_self_component_port_input* input_ = nullptr;
+};
+
+} // namespace babelcall::bt2

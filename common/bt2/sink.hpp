@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "bt2/component.hpp"
+#include "bt2/upstream.hpp"
+
+namespace babelcall::bt2 {
+
+/// Why no more messages will come.
+enum class Ending {
+    Complete,
+    /// The user stopped the run.
+    Interrupted,
+    /// A component upstream failed, or this one refused a message.
+    Failed,
+};
+
+/// A sink with one input port, `in`. Throwing io::ClosedPipe ends it quietly.
+class Sink : public Component {
+public:
+    explicit Sink(const Setup& setup);
+
+    // For bt2/plugin.hpp.
+    void connect();
+    Flow consume();
+    void stop() noexcept;
+
+protected:
+    virtual void on_message(Message message) = 0;
+    /// The input is quiet: a good time to flush.
+    virtual void on_idle() {}
+    /// Called once, unless the graph never ran.
+    virtual void finish(Ending ending) = 0;
+
+private:
+    void finish_and_log(Ending ending) noexcept;
+
+    std::optional<Upstream> upstream_;
+    bool running_ = false;
+};
+
+} // namespace babelcall::bt2
