@@ -10,3 +10,24 @@ foreach(source stepper.c workload.cpp)
   set_target_properties(provider-${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(provider-${name} PRIVATE babelcall::ust Threads::Threads)
 endforeach()
+
+# tests/e2e builds this one for itself. Here it is only compiled, which lets the linters see it.
+add_library(provider-names OBJECT programs/names.cpp)
+target_link_libraries(provider-names PRIVATE babelcall::ust)
+
+add_executable(provider-tests
+  allocations.cpp c_functions.c c_interface_test.cpp call_test.cpp capture.cpp render_test.cpp
+  text_test.cpp transparency_test.cpp)
+# Optimising the tests would take longer than running them.
+set_target_properties(provider-tests PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+target_compile_options(provider-tests PRIVATE -O1)
+if(BABELCALL_SANITIZERS MATCHES address)
+  target_compile_definitions(provider-tests PRIVATE BABELCALL_TEST_ASAN)
+endif()
+pkg_check_modules(TESTED_LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust)
+target_link_libraries(provider-tests PRIVATE
+  babelcall::ust GTest::gtest_main PkgConfig::TESTED_LTTNG_UST lttng-ust-tracepoint)
+
+add_test(NAME provider COMMAND provider-tests)
+# With no LTTNG_HOME of its own, the program would register with the user's session daemon.
+set_tests_properties(provider PROPERTIES ENVIRONMENT LTTNG_HOME=${CMAKE_CURRENT_BINARY_DIR})
