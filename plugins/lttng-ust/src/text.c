@@ -14,11 +14,17 @@ _Static_assert(MAX_CHARACTERS * 4 + sizeof(cut_mark) <= BABELCALL_VALUE_SIZE, "A
 char* write_decimal(char* digits, uint64_t number)
 {
     char* end = digits + 1;
-    for (uint64_t rest = number; rest >= 10; rest /= 10) {
+    for (uint64_t power = 10; number >= power && end - digits < MAX_DECIMAL_DIGITS; power *= 10) {
         ++end;
     }
-    for (char* digit = end; digit != digits; number /= 10) {
-        *--digit = (char)('0' + number % 10);
+    char* digit = end;
+    for (; number >= 10; number /= 100) {
+        const unsigned pair = (unsigned)(number % 100);
+        *--digit = (char)('0' + pair % 10);
+        *--digit = (char)('0' + pair / 10);
+    }
+    if (digit != digits) {
+        *digits = (char)('0' + number);
     }
     return end;
 }
