@@ -1,6 +1,10 @@
 find_package(GTest REQUIRED)
 
-foreach(folder unit plugin provider benchmark)
+set(folders provider benchmark)
+if(BABELCALL_BUILD_PLUGINS)
+  list(PREPEND folders unit plugin)
+endif()
+foreach(folder ${folders})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
