@@ -1,4 +1,5 @@
 find_package(rapidcheck REQUIRED)
+find_package(simdjson REQUIRED)
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
