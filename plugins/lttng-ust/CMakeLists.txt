@@ -14,6 +14,7 @@ set_target_properties(babelcall-ust PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   LINK_DEPENDS ${version_script})
 target_compile_definitions(babelcall-ust PRIVATE _GNU_SOURCE)
+target_compile_options(babelcall-ust PRIVATE -fno-plt)
 target_include_directories(babelcall-ust
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

@@ -48,6 +48,7 @@ TEST(Text, KeepsTwoHundredCharactersOfAnyWidth)
 TEST(Text, EscapesNulAndInvalidBytes)
 {
     EXPECT_EQ(cleaned("a\0b"s), "a�x00b");
+    EXPECT_EQ(cleaned("in the\0middle of words"s), "in the�x00middle of words");
     EXPECT_EQ(cleaned("caf\xe9!"), "caf�xe9!");
     EXPECT_EQ(cleaned("\xe2\x82"), "�xe2�x82");
     EXPECT_EQ(cleaned("\xc0\xaf"), "�xc0�xaf");
@@ -104,6 +105,14 @@ TEST(Format, AgreesWithPrintf)
     EXPECT_AS_PRINTF("%2$d %1$d", 1, 2);
 }
 
+TEST(Format, WritesNumbersOfEveryLength)
+{
+    unsigned long long power = 1;
+    for (int digits = 1; digits <= 20; ++digits, power *= 10) {
+        EXPECT_AS_PRINTF("%llu %llu %llu", power - 1, power, power + 7);
+    }
+}
+
 TEST(Format, CutsAndEscapesWithAnyConversion)
 {
     for (const char* character : {"a", "€", "😀"}) {
@@ -112,8 +121,9 @@ TEST(Format, CutsAndEscapesWithAnyConversion)
         EXPECT_EQ(FORMATTED("%s%x", text.c_str(), 1U), repeated(character, 200) + "…");
         EXPECT_EQ(FORMATTED("%x%s", 1U, text.c_str()), "1" + repeated(character, 199) + "…");
     }
-    const std::string almost_full = repeated("a", BABELCALL_VALUE_SIZE - 1);
-    EXPECT_EQ(FORMATTED("%s%lld", almost_full.c_str(), LLONG_MIN), repeated("a", 200) + "…");
+    const std::string almost_full = repeated("a", 198);
+    EXPECT_EQ(FORMATTED("%s%d", almost_full.c_str(), 12), almost_full + "12");
+    EXPECT_EQ(FORMATTED("%s%d", almost_full.c_str(), 123), almost_full + "12…");
     EXPECT_EQ(FORMATTED("%s", "\xff"), "�xff");
     EXPECT_EQ(FORMATTED("a%cb", '\0'), "a�x00b");
 }

@@ -65,8 +65,11 @@ void babelcall_enter_formatted(struct BabelcallCall* call, const char* function,
 {
     char args[BABELCALL_VALUE_SIZE];
     va_list arguments;
+    va_list same_arguments;
     va_start(arguments, format);
-    format_value(args, format, arguments);
+    va_start(same_arguments, format);
+    format_value(args, format, &arguments, &same_arguments);
+    va_end(same_arguments);
     va_end(arguments);
     babelcall_enter(call, function, function_size, args, "");
 }

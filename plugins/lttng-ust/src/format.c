@@ -1,5 +1,5 @@
-// vsnprintf() would cost half as much as the tracepoint itself, so the commonest conversions are
-// done here. A format with any other goes to vsnprintf() whole.
+// vsnprintf() would cost half as much as the tracepoint itself, so the commonest cases are done
+// here. Any other goes to vsnprintf() whole.
 #include "format.h"
 
 #include "text.h"
@@ -11,10 +11,12 @@
 #include <string.h>
 #include <sys/types.h>
 
-// More than 200 characters of any width, so text that fills it is cut with the mark.
-enum { CAPACITY = BABELCALL_VALUE_SIZE };
-
 enum Width { WIDTH_INT, WIDTH_LONG, WIDTH_LONG_LONG, WIDTH_SIZE };
+
+static bool is_ascii(char byte)
+{
+    return (unsigned char)byte < 0x80;
+}
 
 static enum Width take_width(const char** format)
 {
@@ -58,59 +60,76 @@ static char* write_string(char* end, const char* limit, const char* string)
     if (string == NULL) {
         string = "(null)";
     }
-    return mempcpy(end, string, strnlen(string, (size_t)(limit - end)));
+    for (; end < limit && *string != '\0'; ++string) {
+        if (!is_ascii(*string)) {
+            return NULL;
+        }
+        *end++ = *string;
+    }
+    return end;
 }
 
-/// Returns the length, which may pass CAPACITY by one number, or -1 for a format it does not know.
-static ptrdiff_t format_common(char* text, const char* format, va_list* arguments)
+/// Succeeds if it knows every conversion and the text is short ASCII, which needs no cleaning.
+static bool format_common(char* value, const char* format, va_list* arguments)
 {
-    const char* const limit = text + CAPACITY;
-    char* end = text;
-    for (; *format != '\0' && end < limit; ++format) {
+    const char* const limit = value + MAX_CHARACTERS;
+    char* end = value;
+    for (; *format != '\0'; ++format) {
+        if (!is_ascii(*format)) {
+            return false;
+        }
         if (*format != '%' || *++format == '%') {
             *end++ = *format;
-            continue;
-        }
-        const enum Width width = take_width(&format);
-        if (*format == 'd' || *format == 'i') {
-            end = write_signed(end, width, arguments);
-        } else if (*format == 'u') {
-            end = write_unsigned(end, width, arguments);
-        } else if (*format == 's' && width == WIDTH_INT) {
-            end = write_string(end, limit, va_arg(*arguments, const char*));
         } else {
-            return -1;
+            const enum Width width = take_width(&format);
+            if (*format == 'd' || *format == 'i') {
+                end = write_signed(end, width, arguments);
+            } else if (*format == 'u') {
+                end = write_unsigned(end, width, arguments);
+            } else if (*format == 's' && width == WIDTH_INT) {
+                end = write_string(end, limit, va_arg(*arguments, const char*));
+            } else {
+                return false;
+            }
+        }
+        if (end == NULL || end >= limit) {
+            return false;
         }
     }
-    return end - text;
+    *end = '\0';
+    return true;
 }
 
-void format_value(char* value, const char* format, va_list arguments)
+static void format_any(char* value, const char* format, va_list* arguments)
 {
-    ++format;
-    char text[CAPACITY + 1 + MAX_DECIMAL_DIGITS];
-    va_list copy;
-    va_copy(copy, arguments);
-    ptrdiff_t size = format_common(text, format, &copy);
-    va_end(copy);
-
-    if (size < 0) {
-        const int saved_errno = errno;
-        size = vsnprintf(text, CAPACITY + 1, format, arguments);
-        errno = saved_errno;
-    }
+    // More than 200 characters of any width, so text that fills it is cut with the mark.
+    char text[BABELCALL_VALUE_SIZE + 1];
+    const int saved_errno = errno;
+    const int size = vsnprintf(text, sizeof(text), format, *arguments);
+    errno = saved_errno;
     if (size < 0) {
         static const char unprintable[] = "<unprintable>";
         memcpy(value, unprintable, sizeof(unprintable));
         return;
     }
-    babelcall_copy_value(value, text, size < CAPACITY ? (size_t)size : CAPACITY);
+    babelcall_copy_value(value, text,
+                         size < BABELCALL_VALUE_SIZE ? (size_t)size : BABELCALL_VALUE_SIZE);
+}
+
+void format_value(char* value, const char* format, va_list* arguments, va_list* same_arguments)
+{
+    if (!format_common(value, format + 1, arguments)) {
+        format_any(value, format + 1, same_arguments);
+    }
 }
 
 void babelcall_format_value(char* value, const char* format, ...)
 {
     va_list arguments;
+    va_list same_arguments;
     va_start(arguments, format);
-    format_value(value, format, arguments);
+    va_start(same_arguments, format);
+    format_value(value, format, &arguments, &same_arguments);
+    va_end(same_arguments);
     va_end(arguments);
 }

@@ -3,6 +3,7 @@
 #include "text.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
@@ -12,8 +13,9 @@
 struct ThreadIdentity {
     uint64_t generation;
     uint64_t seed[2];
-    // Atomic so that a signal handler cannot draw the number that its thread is drawing.
-    _Atomic uint64_t calls;
+    volatile bool counting;
+    volatile uint64_t calls;
+    _Atomic uint64_t interrupting_calls;
     char token[sizeof(((struct CallIdentity*)0)->thread)];
 };
 
@@ -94,14 +96,25 @@ static void write_uuid(char* uuid, uint64_t high, uint64_t low)
     uuid[36] = '\0';
 }
 
+/// A signal handler that interrupts the count takes its number from another range.
+static uint64_t next_call_number(struct ThreadIdentity* thread)
+{
+    if (thread->counting) {
+        return ~atomic_fetch_add_explicit(&thread->interrupting_calls, 1, memory_order_relaxed);
+    }
+    thread->counting = true;
+    const uint64_t number = thread->calls++;
+    thread->counting = false;
+    return number;
+}
+
 void identify_call(struct CallIdentity* identity)
 {
     struct ThreadIdentity* thread = &this_thread;
     if (thread->generation != generation) {
         start_thread(thread);
     }
-    const uint64_t step =
-        atomic_fetch_add_explicit(&thread->calls, 1, memory_order_relaxed) * 0x9e3779b97f4a7c15U;
+    const uint64_t step = next_call_number(thread) * 0x9e3779b97f4a7c15U;
     write_uuid(identity->call_id, scramble(thread->seed[0] + step),
                scramble(thread->seed[1] + step));
     memcpy(identity->thread, thread->token, sizeof(identity->thread));

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_CHARACTERS = 200, ESCAPE_CHARACTERS = 4 };
+enum { MAX_DECIMAL_DIGITS = 20, ESCAPE_CHARACTERS = 4 };
 
 static const char cut_mark[] = "\xe2\x80\xa6";
 static const char escape_prefix[] = "\xef\xbf\xbdx";
@@ -69,6 +69,14 @@ size_t babelcall_copy_value(char* value, const char* bytes, size_t size)
 
     const size_t ascii_limit = size < MAX_CHARACTERS ? size : MAX_CHARACTERS;
     size_t position = 0;
+    for (uint64_t word = 0; position + sizeof(word) <= ascii_limit; position += sizeof(word)) {
+        memcpy(&word, source + position, sizeof(word));
+        // Subtracting one from each byte sets the top bit of a NUL.
+        if (((word | (word - 0x0101010101010101U)) & 0x8080808080808080U) != 0) {
+            break;
+        }
+        memcpy(value + position, &word, sizeof(word));
+    }
     for (; position < ascii_limit && source[position] - 1U < 0x7f; ++position) {
         value[position] = bytes[position];
     }

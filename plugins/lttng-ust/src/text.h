@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { MAX_DECIMAL_DIGITS = 20 };
+enum { MAX_CHARACTERS = 200 };
 
 /// Writes a number with no terminator, and returns its end.
 char* write_decimal(char* digits, uint64_t number);

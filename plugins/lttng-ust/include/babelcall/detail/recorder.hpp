@@ -46,6 +46,16 @@ private:
     bool nested_;
 };
 
+/// Integers that no Renderer claims run none of the user's code, and need no such care.
+struct PlainRendering {
+    [[nodiscard]] static bool nested() noexcept { return false; }
+};
+
+template <typename... Values>
+using RenderingOf =
+    std::conditional_t<((std::is_integral_v<Values> && !satisfies<Customized, Values>)&&...),
+                       PlainRendering, Rendering>;
+
 /// Renders into BABELCALL_VALUE_SIZE bytes, and returns the length.
 template <typename T>
 std::size_t render_value(char* destination, const T& value)
@@ -113,7 +123,7 @@ template <typename... Arguments>
     ArgumentList<sizeof...(Arguments) - named_count> args;
     ArgumentList<2 * named_count> kwargs;
     if constexpr (sizeof...(Arguments) > 0) {
-        const Rendering rendering;
+        const RenderingOf<Arguments...> rendering{};
         if (rendering.nested()) {
             return;
         }
@@ -127,7 +137,7 @@ template <typename T>
 [[gnu::noinline]] void record_result(BabelcallCall& call, const T& result)
 {
     if (call.open != 0) {
-        const Rendering rendering;
+        [[maybe_unused]] const RenderingOf<T> rendering{};
         char value[BABELCALL_VALUE_SIZE];
         render_value(value, result);
         babelcall_exit(&call, BABELCALL_RETURNED, value);
