@@ -1,0 +1,246 @@
+"""The provider as a user's project meets it: built alone, installed, found and compiled against."""
+
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import ROOT, environment, events, named, pypi_tool
+from lttng import TIMEOUT
+
+pytest_plugins = ["lttng"]
+
+EXAMPLES = ROOT / "examples"
+RECORD = EXAMPLES / "record"
+PROGRAMS = ROOT / "tests" / "provider" / "programs"
+ENTRY, EXIT = "ouroboros:call_entry", "ouroboros:call_exit"
+STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Werror".split()
+GCD_OUTPUT = "7/3\nundefined\n"
+
+
+def call(*command, status=0, **options):
+    words = [str(word) for word in command]
+    result = subprocess.run(words, capture_output=True, text=True, timeout=5 * TIMEOUT, **options)
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def cmake_build(source, build, *options):
+    call("cmake", "-S", source, "-B", build, *options)
+    call("cmake", "--build", build)
+
+
+def compiler(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def exits(trace):
+    return [(exit["function"], exit["value"]) for exit in named(events(trace), EXIT)]
+
+
+class Installation:
+    def __init__(self, prefix):
+        self.prefix = prefix
+        self.library = prefix / "lib" / "libbabelcall-ust.so.0"
+        self.env = dict(os.environ, PKG_CONFIG_PATH=str(prefix / "lib" / "pkgconfig"))
+
+    def flags(self, *queries):
+        return shlex.split(call("pkg-config", *queries, "babelcall-ust", env=self.env).stdout)
+
+    def compile(self, name, source, program, *options, status=0):
+        flags = [*self.flags("--cflags", "--libs"), f"-Wl,-rpath,{self.library.parent}"]
+        return call(compiler(name), *STRICT, *options, source, "-o", program, *flags, status=status)
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("provider")
+    options = ["-DBABELCALL_BUILD_PLUGINS=OFF", "-DCMAKE_INSTALL_LIBDIR=lib"]
+    cmake_build(ROOT, folder / "build", *options)
+    call("cmake", "--install", folder / "build", "--prefix", folder / "prefix")
+    shutil.rmtree(folder / "build")
+    return Installation(folder / "prefix")
+
+
+@pytest.fixture(scope="module")
+def stepper(installed, tmp_path_factory):
+    program = tmp_path_factory.mktemp("stepper") / "stepper"
+    installed.compile("cc", PROGRAMS / "stepper.c", program, "-O2", "-pthread")
+    return program
+
+
+def test_the_library_exports_only_versioned_symbols_and_needs_only_lttng(installed):
+    dynamic = call("readelf", "--dynamic", installed.library).stdout
+    assert "soname: [libbabelcall-ust.so.0]" in dynamic
+    assert "liblttng-ust.so" in dynamic
+    assert not re.search(r"babeltrace|libstdc\+\+", dynamic)
+
+    symbols = call("nm", "-D", "--defined-only", "-j", installed.library).stdout.split()
+    header = (installed.prefix / "include" / "babelcall" / "detail" / "abi.h").read_text()
+    declared = {f"{name}@@BABELCALL_UST_0" for name in re.findall(r"\bbabelcall_\w+", header)}
+    assert set(symbols) - {"BABELCALL_UST_0"} == declared
+
+
+def test_the_headers_expose_nothing_of_lttng(installed):
+    both = "#include <babelcall/call.h>\n#include <babelcall/call.hpp>\n"
+    flags = installed.flags("--cflags")
+    macros = call("c++", "-std=c++17", "-xc++", "-E", "-dM", *flags, "-", input=both).stdout
+    assert "BABELCALL_SCOPE" in macros
+    assert "LTTNG" not in macros
+
+
+@pytest.mark.parametrize("name", ["gcc", "clang"])
+def test_the_c_example_builds_with_pkg_config(installed, sessiond, tmp_path, name):
+    installed.compile(name, EXAMPLES / "c" / "gcd.c", tmp_path / "gcd", "-std=c11", "-O2")
+    with sessiond.recording(tmp_path / "trace"):
+        assert sessiond.run(tmp_path / "gcd") == GCD_OUTPUT
+    voids = [(function, "(no value)") for function in ("print_reduced", "print_reduced", "main")]
+    assert exits(tmp_path / "trace") == [("gcd", "12")] * 3 + voids
+
+
+@pytest.mark.parametrize(
+    ("example", "program", "expected"),
+    [("c", "gcd", ("gcd", "12")), ("cpp", "stats", ("average", "std::domain_error: no values"))],
+    ids=["c", "cpp"],
+)
+def test_an_example_builds_alone_with_find_package(installed, tmp_path, example, program, expected):
+    source = shutil.copytree(EXAMPLES / example, tmp_path / "source")
+    cmake_build(source, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={installed.prefix}")
+    call(RECORD, f"build/{program}", cwd=tmp_path)
+    assert expected in exits(tmp_path / "trace")
+
+
+def test_fetch_content_takes_the_provider_from_a_git_url(sessiond, tmp_path):
+    # A repository of the working tree, which may have no history of its own.
+    remote = tmp_path / "remote"
+    for folder in ("common", "plugins"):
+        shutil.copytree(ROOT / folder, remote / folder)
+    shutil.copy(ROOT / "CMakeLists.txt", remote)
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    git = ["git", "-C", remote, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for arguments in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "Snapshot"]):
+        call(*git, *arguments, env=env | {"GIT_CONFIG_GLOBAL": os.devnull})
+
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.25)
+        project(user LANGUAGES C)
+        include(FetchContent)
+        FetchContent_Declare(babelcall GIT_REPOSITORY "{remote.as_uri()}" GIT_TAG main)
+        FetchContent_MakeAvailable(babelcall)
+        add_executable(gcd "{EXAMPLES}/c/gcd.c")
+        target_link_libraries(gcd PRIVATE babelcall::ust)
+    """)
+    cmake_build(tmp_path, tmp_path / "build")
+
+    assert not list((tmp_path / "build").rglob("babeltrace-plugin-*"))
+    with sessiond.recording(tmp_path / "trace"):
+        assert sessiond.run(tmp_path / "build" / "gcd") == GCD_OUTPUT
+    assert ("gcd", "12") in exits(tmp_path / "trace")
+
+
+@pytest.mark.parametrize("name", ["g++", "clang++"])
+@pytest.mark.parametrize("options", ["-std=c++17 -O2", "-std=c++2b -fno-exceptions -fno-rtti"])
+def test_each_compiler_gives_qualified_names(installed, sessiond, tmp_path, name, options):
+    installed.compile(name, PROGRAMS / "names.cpp", tmp_path / "names", *options.split())
+    with sessiond.recording(tmp_path / "trace"):
+        sessiond.run(tmp_path / "names")
+    entries = named(events(tmp_path / "trace"), ENTRY)
+
+    assert len(entries) == (PROGRAMS / "names.cpp").read_text().count("BABELCALL_SCOPE(") + 1
+    for entry in entries:
+        assert re.fullmatch(entry["args"].strip('"'), entry["function"])
+    (last,) = [entry for entry in entries if entry["function"] == "last"]
+    assert last["kwargs"] == 'prices={"tea": 2.5}, widget=<outer::inner::Widget>'
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "output"),
+    [
+        ("gcc", "c/gcd.c", GCD_OUTPUT),
+        ("clang", "c/gcd.c", GCD_OUTPUT),
+        ("g++", "cpp/stats.cpp", "get: 20 ms\nput: no values\n"),
+    ],
+    ids=["gcc", "clang", "g++"],
+)
+def test_one_macro_compiles_it_all_out(installed, tmp_path, name, source, output):
+    options = [*STRICT, *installed.flags("--cflags"), "-DBABELCALL_DISABLE"]
+    # There is no library to link with, and no optimiser to hide a use of it.
+    call(compiler(name), *options, "-O0", EXAMPLES / source, "-o", tmp_path / "program")
+    assert call(tmp_path / "program").stdout == output
+
+
+@pytest.mark.parametrize("options", [[], ["-DBABELCALL_DISABLE"]], ids=["in", "out"])
+@pytest.mark.parametrize(
+    "mistake",
+    ['BABELCALL_ENTER("%s", 1);', 'BABELCALL_ENTER(); BABELCALL_RESULT("%s", 1);'],
+    ids=["enter", "result"],
+)
+def test_formats_are_checked(installed, tmp_path, mistake, options):
+    source = tmp_path / "wrong.c"
+    source.write_text(f"#include <babelcall/call.h>\nint main(void) {{ {mistake} }}\n")
+    result = installed.compile("gcc", source, tmp_path / "wrong", *options, status=1)
+    assert "-Werror=format" in result.stderr
+
+
+def test_record_loses_nothing_of_a_busy_program(stepper, tmp_path):
+    call(RECORD, "-o", tmp_path / "a trace", stepper, input="add 500000\n")
+    counts = call("babeltrace2", tmp_path / "a trace", "-c", "sink.utils.counter", "-p", "step=+0")
+    assert re.search(r"\b1000000 Event messages", counts.stdout)
+    assert {path.stat().st_uid for path in tmp_path.rglob("*")} == {os.geteuid()}
+
+
+def test_record_keeps_the_trace_after_ctrl_c(stepper, tmp_path):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([RECORD, stepper], cwd=tmp_path, process_group=0, **pipes) as record:
+        print("enter", file=record.stdin, flush=True)
+        record.stdout.readline()
+        record.stdout.readline()
+        os.killpg(record.pid, signal.SIGINT)
+        assert record.wait(TIMEOUT) == 128 + signal.SIGINT
+    assert [event["function"] for event in events(tmp_path / "trace")] == ["nest"]
+
+
+def test_record_passes_on_the_status_and_leaves_no_daemon(tmp_path):
+    script = 'echo "$LTTNG_HOME"; cat "$LTTNG_HOME/.lttng/lttng-sessiond.pid"; exit 7'
+    result = call(RECORD, "sh", "-c", script, cwd=tmp_path, status=7)
+    home, daemon = result.stdout.split()
+    assert "nothing was recorded" in result.stderr
+    assert not Path(home).exists()
+    assert not Path("/proc", daemon).exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [([], "usage"), (["-o", ".", "true"], "exists"), (["./absent"], "no such command")],
+)
+def test_record_refuses_a_mistake(tmp_path, arguments, message):
+    assert message in call(RECORD, *arguments, cwd=tmp_path, status=125).stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_one_timeline_merges_three_views_of_one_run(installed, tmp_path):
+    tools = tmp_path / "bin"
+    tools.mkdir()
+    (tools / "austin").symlink_to(pypi_tool("austin"))
+    # Only babeltrace2 may get this build's environment, which can preload a sanitizer.
+    settings = [f"{k}={v}" for k, v in environment().items() if os.environ.get(k) != v]
+    real = shlex.join(["env", *settings, shutil.which("babeltrace2")])
+    (tools / "babeltrace2").write_text(f'#!/bin/sh\nexec {real} "$@"\n')
+    (tools / "babeltrace2").chmod(0o755)
+    env = installed.env | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "TZ": "UTC"}
+
+    call(EXAMPLES / "one-timeline" / "run", cwd=tmp_path, env=env)
+    merged = events(tmp_path / "timeline" / "merged")
+
+    values = {exit["function"]: exit["value"] for exit in named(merged, EXIT)}
+    assert values == {"count_in_python": "9592", "count_in_c": "148933", "count_primes": "148933"}
+    entered = [entry["function"] for entry in named(merged, ENTRY)]
+    assert entered == ["count_in_python", "count_in_c", "count_primes"]
+    samples = named(merged, "mojo:sample")
+    assert "count_in_c" in {frame["function"] for sample in samples for frame in sample["frames"]}
+    started = call("date", "-f", tmp_path / "timeline" / "started", "+%s%N").stdout
+    assert samples[0]["@time"] >= int(started)
