@@ -2,6 +2,8 @@
 
 LTTNG_HOME keeps a session daemon apart from the user's own. Root's daemon ignores it, so under
 root the daemons and the `lttng` command take another user id and keep only root's access to files.
+
+PYTEST_DONT_REWRITE, since a test file imports this one before pytest can.
 """
 
 import contextlib
