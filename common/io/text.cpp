@@ -185,8 +185,14 @@ void append_original(std::string& out, std::string_view text)
 
 void append_json_string(std::string& out, std::string_view text)
 {
-    const auto is_literal = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
     out += '"';
+    append_json_text(out, text);
+    out += '"';
+}
+
+void append_json_text(std::string& out, std::string_view text)
+{
+    const auto is_literal = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
     for (copy_while(out, text, is_literal); !text.empty(); copy_while(out, text, is_literal)) {
         const auto [c, length] = decode_utf8(text);
         if (length == 0) {
@@ -203,7 +209,6 @@ void append_json_string(std::string& out, std::string_view text)
         }
         text.remove_prefix(std::max<std::size_t>(length, 1));
     }
-    out += '"';
 }
 
 void append_printable(std::string& out, std::string_view text)

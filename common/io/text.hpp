@@ -42,6 +42,8 @@ void append_original(std::string& out, std::string_view text);
 
 /// Appends a quoted JSON string that is valid whatever the bytes, and inert on a terminal.
 void append_json_string(std::string& out, std::string_view text);
+/// The same, without the quotes.
+void append_json_text(std::string& out, std::string_view text);
 
 /// Appends text on one line, with everything that could steer a terminal escaped.
 void append_printable(std::string& out, std::string_view text);

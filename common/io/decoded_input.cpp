@@ -1,0 +1,93 @@
+#include "io/decoded_input.hpp"
+
+#include <cstring>
+
+#include "io/error.hpp"
+
+namespace babelcall::io {
+namespace {
+
+constexpr std::size_t head_size = 4;
+constexpr std::size_t storage_size = std::size_t{64} * 1024;
+
+// doc/limits.md states these. Real traces and profiles shrink 5 to 100 times.
+constexpr std::uint64_t greatest_ratio = 2000;
+constexpr std::uint64_t bytes_at_any_ratio = std::uint64_t{256} << 20;
+
+} // namespace
+
+DecodedInput::DecodedInput(Input& encoded, FindCodec find_codec, std::string name)
+    : encoded_{encoded}, find_codec_{find_codec}, name_{std::move(name)}, storage_(storage_size)
+{}
+
+Chunk DecodedInput::read(std::span<char> buffer)
+{
+    for (;;) {
+        if (!has_chosen_ && pending_.size() >= head_size) {
+            codec_ = find_codec_(pending_);
+            has_chosen_ = true;
+        }
+        if (const std::size_t size = has_chosen_ ? decode(buffer) : 0) {
+            return {Supply::Data, size};
+        }
+        const Chunk chunk = has_chosen_ && !codec_ ? encoded_.read(buffer) : Chunk{fetch()};
+        if (chunk.supply == Supply::Restarted) {
+            codec_.reset();
+            has_chosen_ = false;
+            pending_ = {};
+            bytes_in_ = bytes_out_ = 0;
+        } else if (chunk.supply == Supply::End && !has_chosen_) {
+            codec_ = find_codec_(pending_);
+            has_chosen_ = true;
+            continue;
+        } else if (chunk.supply == Supply::End && codec_) {
+            was_cut_short_ = !pending_.empty() || !codec_->is_at_boundary();
+        }
+        if (chunk.supply != Supply::Data || chunk.size > 0) {
+            return chunk;
+        }
+    }
+}
+
+Supply DecodedInput::fetch()
+{
+    const std::size_t kept = pending_.size();
+    if (kept > 0) {
+        std::memmove(storage_.data(), pending_.data(), kept);
+    }
+    pending_ = {storage_.data(), kept};
+    const Chunk chunk = encoded_.read(std::span{storage_}.subspan(kept));
+    pending_ = {storage_.data(), kept + chunk.size};
+    bytes_in_ += chunk.size;
+    return chunk.supply;
+}
+
+std::size_t DecodedInput::decode(std::span<char> buffer)
+{
+    if (!codec_) {
+        const std::size_t size = pending_.copy(buffer.data(), buffer.size());
+        pending_.remove_prefix(size);
+        return size;
+    }
+    std::span<char> room = buffer;
+    try {
+        if (bytes_out_ > bytes_at_any_ratio && bytes_out_ / greatest_ratio > bytes_in_) {
+            throw Error{"it expands more than {} times, which is the limit", greatest_ratio};
+        }
+        if (failure_.empty()) {
+            codec_->decode(pending_, room);
+        }
+    } catch (const Error& error) {
+        failure_ = error.what();
+    }
+    // What was decoded before a failure goes out first.
+    const std::size_t size = buffer.size() - room.size();
+    if (size == 0 && !failure_.empty()) {
+        throw Error{"Cannot decompress `{}` at byte {}: {}", name_, bytes_in_ - pending_.size(),
+                    failure_};
+    }
+    bytes_out_ += size;
+    return size;
+}
+
+} // namespace babelcall::io

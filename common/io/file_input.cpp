@@ -1,0 +1,202 @@
+#include "io/file_input.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "io/error.hpp"
+
+namespace babelcall::io {
+namespace {
+
+/// Lets a writer run ahead while Babeltrace sleeps, and holds a whole compressed block.
+constexpr int pipe_capacity = 1 << 20;
+
+/// Closing a FIFO after peeking would kill its writer and drop the data, so it stays open here.
+std::map<std::string, Descriptor>& peeked_pipes()
+{
+    static std::map<std::string, Descriptor> pipes;
+    return pipes;
+}
+
+Descriptor open_for_reading(const std::string& path)
+{
+    if (auto peeked = peeked_pipes().extract(path)) {
+        return std::move(peeked.mapped());
+    }
+    // A socket cannot be opened by name, nor can a pipe that another user made.
+    const bool is_piped_in = path == "/dev/stdin" && is_pipe(path);
+    Descriptor file{is_piped_in
+                        ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                        : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)};
+    if (file) {
+        ::fcntl(file.get(), F_SETPIPE_SZ, pipe_capacity);
+    }
+    return file;
+}
+
+/// Returns the events that occurred, or -1 after a signal.
+int poll_input(const Descriptor& file, int timeout_ms)
+{
+    pollfd watched{file.get(), POLLIN | POLLRDHUP, 0};
+    return ::poll(&watched, 1, timeout_ms) < 0 ? -1 : watched.revents;
+}
+
+std::string waiting_bytes(const Descriptor& pipe)
+{
+    std::string bytes(pipe_capacity, '\0');
+    ssize_t size = ::recv(pipe.get(), bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);
+    if (std::array<int, 2> ends{}; size < 0 && ::pipe2(ends.data(), O_CLOEXEC) == 0) {
+        const Descriptor copy_out{ends[0]};
+        const Descriptor copy_in{ends[1]};
+        ::fcntl(copy_in.get(), F_SETPIPE_SZ, pipe_capacity);
+        if (::tee(pipe.get(), copy_in.get(), bytes.size(), SPLICE_F_NONBLOCK) > 0) {
+            size = ::read(copy_out.get(), bytes.data(), bytes.size());
+        }
+    }
+    bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
+    return bytes;
+}
+
+} // namespace
+
+bool is_pipe(const std::string& path)
+{
+    struct stat status {};
+    return ::stat(path.c_str(), &status) == 0 &&
+           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+}
+
+std::string peek_pipe(const std::string& path,
+                      const std::function<bool(std::string_view)>& is_enough)
+{
+    constexpr int pause_ms = 10;
+    constexpr int most_pauses = 500;
+    Descriptor pipe = open_for_reading(path);
+    std::string bytes;
+    for (int pauses = 0; pipe && pauses < most_pauses; ++pauses) {
+        const int events = poll_input(pipe, -1);
+        const std::size_t earlier_size = std::exchange(bytes, waiting_bytes(pipe)).size();
+        if (events != POLLIN || is_enough(bytes) || ::poll(nullptr, 0, pause_ms) < 0) {
+            break;
+        }
+        pauses = bytes.size() > earlier_size ? 0 : pauses;
+    }
+    if (pipe) {
+        peeked_pipes().emplace(path, std::move(pipe));
+    }
+    return bytes;
+}
+
+FileInput::FileInput(std::string path, bool follow) : path_{std::move(path)}, follows_{follow}
+{
+    open();
+}
+
+/// Returns false if a followed file does not exist yet.
+bool FileInput::open()
+{
+    Descriptor file = open_for_reading(path_);
+    if (!file && follows_ && errno == ENOENT) {
+        return false;
+    }
+    struct stat status {};
+    if (!file || ::fstat(file.get(), &status) != 0) {
+        throw_system_error("open", path_);
+    }
+    if (S_ISDIR(status.st_mode)) {
+        throw Error{"`{}` is a directory. To read the files in it, give it to babeltrace2 as a "
+                    "plain argument",
+                    path_};
+    }
+    file_ = std::move(file);
+    is_regular_ = S_ISREG(status.st_mode);
+    size_ = is_regular_ ? static_cast<std::uint64_t>(status.st_size) : 0;
+    return true;
+}
+
+Chunk FileInput::read(std::span<char> buffer)
+{
+    if (!file_ && !open()) {
+        return {Supply::Quiet};
+    }
+    return !is_regular_ ? read_pipe(buffer) : follows_ ? follow(buffer) : read_now(buffer);
+}
+
+bool FileInput::wait(std::chrono::milliseconds timeout) const
+{
+    return !is_regular_ && poll_input(file_, static_cast<int>(timeout.count())) > 0;
+}
+
+Chunk FileInput::read_pipe(std::span<char> buffer)
+{
+    // A FIFO opened after its writer left never polls as hung up: only reading shows its end.
+    // Before the first byte, though, no writer means that it has yet to come.
+    const bool may_have_ended = position() > 0 && (::fcntl(file_.get(), F_GETFL) & O_NONBLOCK) != 0;
+    return may_have_ended || poll_input(file_, 0) > 0 ? read_now(buffer) : Chunk{Supply::Quiet};
+}
+
+Chunk FileInput::read_now(std::span<char> buffer)
+{
+    const ssize_t size = ::read(file_.get(), buffer.data(), buffer.size());
+    if (size < 0 && (errno == EAGAIN || errno == EINTR)) {
+        return {Supply::Quiet};
+    }
+    if (size < 0) {
+        throw Error{"Cannot read `{}` at byte {}: {}", path_, position(), std::strerror(errno)};
+    }
+    position_ += static_cast<std::uint64_t>(size);
+    return {size > 0 ? Supply::Data : Supply::End, static_cast<std::size_t>(size)};
+}
+
+Chunk FileInput::follow(std::span<char> buffer)
+{
+    if (was_rewritten()) {
+        ::lseek(file_.get(), 0, SEEK_SET);
+        return restart();
+    }
+    // Look before reading, so that the old file's last records are not missed.
+    const bool replaced = was_replaced();
+    const Chunk chunk = read_now(buffer);
+    if (chunk.supply == Supply::Data) {
+        constexpr std::size_t tail_size = 256;
+        const auto last = buffer.first(chunk.size).last(std::min(chunk.size, tail_size));
+        tail_.append(last.begin(), last.end());
+        tail_.erase(0, tail_.size() - std::min(tail_.size(), tail_size));
+        return chunk;
+    }
+    return replaced && open() ? restart() : Chunk{Supply::Quiet};
+}
+
+/// The size alone would miss a file that was truncated and has grown back since.
+bool FileInput::was_rewritten() const
+{
+    std::string now(tail_.size(), '\0');
+    const ssize_t size =
+        ::pread(file_.get(), now.data(), now.size(), static_cast<off_t>(position() - now.size()));
+    return size >= 0 && (static_cast<std::size_t>(size) < now.size() || now != tail_);
+}
+
+bool FileInput::was_replaced() const
+{
+    struct stat named {};
+    struct stat opened {};
+    // Until the new file has data, writers may still be appending to the old one.
+    return ::stat(path_.c_str(), &named) == 0 && ::fstat(file_.get(), &opened) == 0 &&
+           (named.st_ino != opened.st_ino || named.st_dev != opened.st_dev) && named.st_size > 0;
+}
+
+Chunk FileInput::restart()
+{
+    position_ = 0;
+    tail_.clear();
+    return {Supply::Restarted};
+}
+
+} // namespace babelcall::io
