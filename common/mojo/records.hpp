@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <variant>
 
 // What a profile says. Text is clean (see io/text.hpp). Frames live as long as their FrameTable;
 // every other view lasts until the next record.
@@ -63,6 +64,8 @@ struct TaskWaiters {
     /// The whole new set of tasks that await this one.
     std::span<const std::uint64_t> waiters;
 };
+
+using Record = std::variant<Metadata, Sample, TaskStack, TaskWaiters>;
 
 /// Which metrics samples carry.
 enum class Mode : std::uint8_t { Unknown, Wall, Cpu, Memory, Full };

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <variant>
 
 // What a call trace says. Text is clean (see io/text.hpp), and views last until the next record.
 // `line` is the line of the input file, or 0 for a native recording.
@@ -77,5 +78,7 @@ struct Malformed {
     std::string_view reason;
     std::string_view text;
 };
+
+using Record = std::variant<CallEntry, CallExit, Exec, DepthEntry, Edge, Other, Malformed>;
 
 } // namespace babelcall::ouroboros

@@ -1,0 +1,54 @@
+#include "ouroboros/line_splitter.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+#include "ouroboros/limits.hpp"
+
+namespace babelcall::ouroboros {
+
+io::Supply LineSplitter::next(std::string_view& lines)
+{
+    lines = {};
+    if (!block_ || end_ == block_->capacity()) {
+        start_block();
+    }
+    char* const data = block_->data();
+    const io::Chunk chunk = input_.read({data + end_, block_->capacity() - end_});
+    std::size_t added = chunk.size;
+    const bool file_ended =
+        chunk.supply == io::Supply::End || chunk.supply == io::Supply::Restarted;
+    if (file_ended && end_ > begin_) {
+        data[end_] = '\n';
+        added = 1;
+    }
+    const auto* const last_newline = static_cast<const char*>(::memrchr(data + end_, '\n', added));
+    end_ += added;
+    std::memset(data + end_, ' ', TextBlock::padding);
+    if (last_newline) {
+        lines = {data + begin_, last_newline + 1};
+        begin_ += lines.size();
+    }
+    return chunk.supply;
+}
+
+void LineSplitter::start_block()
+{
+    // Small enough to stay in the cache while it is parsed, and for malloc to recycle.
+    constexpr std::size_t usual_capacity = std::size_t{64} * 1024;
+    const std::size_t unfinished = end_ - begin_;
+    if (unfinished > limits::line_bytes) {
+        throw std::length_error{"line too long"};
+    }
+    auto block = std::make_shared<TextBlock>(
+        std::clamp(2 * unfinished, usual_capacity, limits::line_bytes + 1));
+    if (unfinished > 0) {
+        std::memcpy(block->data(), block_->data() + begin_, unfinished);
+    }
+    block_ = std::move(block);
+    begin_ = 0;
+    end_ = unfinished;
+}
+
+} // namespace babelcall::ouroboros

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "ouroboros/record_builder.hpp"
+#include "ouroboros/thread.hpp"
+
+namespace babelcall::ouroboros {
+
+struct TimedRecord {
+    Record record;
+    /// Nanoseconds since the Unix epoch.
+    std::int64_t time = 0;
+};
+
+/// Pairs records, gives each a time and a lane, and sorts them. doc/events.md has the rule.
+///
+/// An entry's `t` is cut to the millisecond and an exit has no time, so records wait in a window
+/// while later ones show where in its millisecond each entry must lie.
+class Timeline {
+public:
+    static constexpr std::size_t default_window = 65536;
+
+    /// `window` is a power of two.
+    explicit Timeline(std::size_t window = default_window);
+
+    /// Whether records must be popped before another is pushed.
+    bool is_full() const;
+    /// Throws std::length_error past the limit on open calls. The record's text must last until
+    /// `oldest()` has passed it.
+    void push(const ParsedRecord& parsed);
+    /// The earliest waiting record, which lasts until the next push or pop. There must be one.
+    const TimedRecord& pop();
+
+    /// Records are numbered from 0. Those below `oldest` have all been popped.
+    std::uint64_t oldest() const { return oldest_; }
+    std::uint64_t pushed() const { return pushed_; }
+    bool is_empty() const { return oldest_ == pushed_; }
+
+    /// Promises that nothing will come before `time`. The timeline must be empty.
+    void advance_to(std::int64_t time);
+
+    std::uint64_t clock_steps_back() const { return mender_.steps_back(); }
+
+private:
+    struct Node : TimedRecord {
+        Thread* thread = nullptr;
+        /// Null unless this is an entry or a paired exit.
+        Call* call = nullptr;
+        /// The thread's next record.
+        std::uint64_t next = no_record;
+        /// For an entry, the end of its millisecond.
+        std::int64_t latest = 0;
+        /// For a paired exit, its `d`; negative if it has none.
+        std::int64_t duration = 0;
+        std::uint64_t offset = 0;
+        RecordedTime recorded;
+        bool is_entry = false;
+        bool is_popped = false;
+    };
+
+    /// A time for a record.
+    struct Mark {
+        std::int64_t time;
+        std::uint64_t number;
+    };
+
+    Node& node(std::uint64_t number) { return nodes_[number & (window_ - 1)]; }
+    const Node& node(std::uint64_t number) const { return nodes_[number & (window_ - 1)]; }
+
+    Thread& thread_named(std::string_view token);
+    void place_pending(std::optional<std::int64_t> following);
+    void place_entry(Node& entry, std::optional<std::int64_t> following);
+    void place_exit(Node& exit, std::uint64_t number);
+    void append(Node& added, std::uint64_t number);
+    void delay(std::uint64_t entry, std::int64_t time);
+    void sink_first_head();
+    void finish_call(Node& exit);
+
+    std::size_t window_;
+    /// A ring, in file order. Numbers from `placed_` on have no time yet: an entry waits for the
+    /// next one, which shows whether its own time slipped.
+    std::vector<Node> nodes_;
+    std::uint64_t oldest_ = 0;
+    std::uint64_t placed_ = 0;
+    std::uint64_t pushed_ = 0;
+
+    /// A heap of each thread's first waiting record. Its time may have grown since.
+    std::vector<Mark> heads_;
+    std::vector<Mark> delays_;
+    /// Moves that `delay` may still make; this keeps the whole linear in time.
+    std::int64_t credit_ = 0;
+
+    absl::flat_hash_map<std::string_view, std::unique_ptr<Thread>> threads_;
+    Thread* last_thread_ = nullptr;
+    /// Keeps the token of the last popped exit alive.
+    std::unique_ptr<Thread> retired_thread_;
+    /// For records that belong to no thread.
+    Thread unattached_;
+    OpenCalls calls_;
+    ClockMender mender_;
+
+    std::int64_t floor_ = 0;
+    std::int64_t high_ = 0;
+    /// The finest so far; 0 before the first time.
+    std::int64_t resolution_ = 0;
+};
+
+} // namespace babelcall::ouroboros

@@ -1,0 +1,118 @@
+#include "ouroboros/trace_reader.hpp"
+
+#include "io/error.hpp"
+#include "io/text.hpp"
+#include "ouroboros/limits.hpp"
+
+namespace babelcall::ouroboros {
+
+TraceReader::TraceReader(io::Input& input, std::string name, const ReadOptions& options)
+    : name_{std::move(name)}, options_{options}, text_{input, io::find_utf16_decoder, name_},
+      parser_{text_, name_, TimeReader{options.zone, options.boot_time}}, timeline_{options.window}
+{}
+
+io::Supply TraceReader::advance()
+{
+    for (;;) {
+        if (timeline_.oldest() < due_ || timeline_.is_full()) {
+            current_ = &timeline_.pop();
+            return io::Supply::Data;
+        }
+        if (next_in_batch_ < batch_.records.size()) {
+            push_records();
+        } else if (batch_.supply != io::Supply::End) {
+            read_batch();
+            if (batch_.supply == io::Supply::Quiet && !release_overdue()) {
+                return io::Supply::Quiet;
+            }
+        } else if (!timeline_.is_empty() && !batch_.is_foreign) {
+            due_ = timeline_.pushed();
+        } else if (batch_.failure) {
+            std::rethrow_exception(batch_.failure);
+        } else {
+            return io::Supply::End;
+        }
+    }
+}
+
+void TraceReader::push_records()
+{
+    while (next_in_batch_ < batch_.records.size() && !timeline_.is_full()) {
+        const ParsedRecord& parsed = batch_.records[next_in_batch_++];
+        if (const auto* const malformed = std::get_if<Malformed>(&parsed.record)) {
+            if (malformed_count_++ == 0) {
+                first_malformed_ = fmt::format("line {}: {}: `{}`", malformed->line,
+                                               malformed->reason, io::excerpt(malformed->text));
+            }
+            if (options_.strict) {
+                return fail(
+                    std::make_exception_ptr(io::Error{"`{}`, {}", name_, first_malformed_}));
+            }
+        }
+        try {
+            timeline_.push(parsed);
+        } catch (const std::length_error&) {
+            return fail(std::make_exception_ptr(
+                io::Error{"`{}`, line {}: the calls in flight are over the limit of {}, or of {} "
+                          "MiB of names",
+                          name_, std::get<CallEntry>(parsed.record).line, limits::open_calls,
+                          limits::open_call_bytes >> 20}));
+        }
+    }
+}
+
+void TraceReader::read_batch()
+{
+    while (!held_.empty() && held_.front().end <= timeline_.oldest()) {
+        held_.pop_front();
+    }
+    parser_.read(batch_);
+    next_in_batch_ = 0;
+    if (!batch_.records.empty()) {
+        held_.push_back({batch_.block, timeline_.pushed() + batch_.records.size(), Clock::now()});
+    }
+}
+
+bool TraceReader::release_overdue()
+{
+    const auto deadline = Clock::now() - options_.patience;
+    for (auto text = held_.begin(); text != held_.end() && text->read_at <= deadline; ++text) {
+        due_ = text->end;
+    }
+    return timeline_.oldest() < due_;
+}
+
+void TraceReader::fail(std::exception_ptr failure)
+{
+    batch_.records.clear();
+    batch_.supply = io::Supply::End;
+    batch_.failure = std::move(failure);
+    batch_.is_foreign = false;
+}
+
+bool TraceReader::skip_to(std::int64_t time)
+{
+    if (timeline_.is_empty()) {
+        timeline_.advance_to(time);
+    }
+    return timeline_.is_empty();
+}
+
+std::vector<std::string> TraceReader::warnings() const
+{
+    std::vector<std::string> found;
+    if (malformed_count_ > 0 && !options_.strict && !batch_.is_foreign) {
+        found.push_back(fmt::format("`{}` has {} malformed line{}, kept as `ouroboros:malformed` "
+                                    "events. The first is {}",
+                                    name_, malformed_count_, malformed_count_ == 1 ? "" : "s",
+                                    first_malformed_));
+    }
+    if (const std::uint64_t steps = timeline_.clock_steps_back()) {
+        found.push_back(fmt::format("The clock of `{}` steps back {} time{}, so later calls were "
+                                    "moved forward. For daylight saving, set `timezone`",
+                                    name_, steps, steps == 1 ? "" : "s"));
+    }
+    return found;
+}
+
+} // namespace babelcall::ouroboros
