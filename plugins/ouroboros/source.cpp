@@ -1,0 +1,125 @@
+#include "source.hpp"
+
+#include "calls/event_writer.hpp"
+#include "io/file_kind.hpp"
+#include "io/memory_input.hpp"
+#include "io/time.hpp"
+#include "ouroboros/trace_reader.hpp"
+
+namespace babelcall::plugin {
+namespace {
+
+class TraceReading final : public calls::Reading {
+public:
+    TraceReading(io::Input& input, const std::string& path, const ouroboros::ReadOptions& options)
+        : reader_{input, path, options}
+    {}
+
+    io::Supply advance() override { return reader_.advance(); }
+    std::int64_t time() const override { return reader_.current().time; }
+
+    void declare(bt2::StreamWriter& stream) const override
+    {
+        calls::declare_events(stream, std::type_identity<ouroboros::Record>{});
+    }
+
+    void send(bt2::StreamWriter& stream) override
+    {
+        calls::send_event(stream, time(), reader_.current().record);
+    }
+
+    bool skip_to(std::int64_t time) override { return reader_.skip_to(time); }
+    std::vector<std::string> warnings() const override { return reader_.warnings(); }
+
+private:
+    ouroboros::TraceReader reader_;
+};
+
+class TraceFormat final : public calls::Format {
+public:
+    explicit TraceFormat(const bt2::Params& params)
+    {
+        options_.zone = io::load_time_zone(params.string("timezone"));
+        options_.strict = params.flag("strict");
+        if (const auto boot_time = params.string("boot-time")) {
+            options_.boot_time = io::parse_instant("boot-time", *boot_time, options_.zone);
+        }
+        if (params.flag("follow")) {
+            options_.patience = std::chrono::milliseconds{400};
+        }
+    }
+
+    std::unique_ptr<calls::Reading> read(io::Input& input, const std::string& path) const override
+    {
+        return std::make_unique<TraceReading>(input, path, options_);
+    }
+
+private:
+    ouroboros::ReadOptions options_;
+};
+
+struct Census {
+    std::size_t records = 0;
+    std::size_t other_lines = 0;
+};
+
+Census take_census(std::string_view head)
+{
+    io::MemoryInput bytes{head};
+    io::DecodedInput text{bytes, io::find_utf16_decoder, {}};
+    ouroboros::Parser parser{text, {}, ouroboros::TimeReader{absl::UTCTimeZone(), 0}};
+    Census census;
+    for (ouroboros::Batch batch; batch.supply != io::Supply::End && census.records == 0;) {
+        parser.read(batch);
+        for (const ouroboros::ParsedRecord& parsed : batch.records) {
+            const bool is_record = !std::holds_alternative<ouroboros::Malformed>(parsed.record) &&
+                                   !std::holds_alternative<ouroboros::Other>(parsed.record);
+            ++(is_record ? census.records : census.other_lines);
+        }
+    }
+    return census;
+}
+
+double weigh(const calls::Candidate& candidate)
+{
+    // source.mojo.file looks into pipes. A trace may start with any text, so the rest are ours.
+    if (candidate.is_pipe) {
+        return calls::weight::last_resort;
+    }
+    const io::FileKind kind = io::guess_kind(candidate.head);
+    if (kind == io::FileKind::Mojo || kind == io::FileKind::Ctf) {
+        return calls::weight::none;
+    }
+    const bool has_usual_name = candidate.path.find("debug.info") != std::string::npos;
+    const Census census = take_census(candidate.head);
+    // In a directory, leave alone a document that merely quotes a record or two.
+    if (census.records > 0 &&
+        (candidate.is_named || has_usual_name || census.records >= census.other_lines)) {
+        return calls::weight::likely;
+    }
+    const bool is_json = kind == io::FileKind::JsonArray || kind == io::FileKind::PrettyJson ||
+                         kind == io::FileKind::JsonLines;
+    const bool is_near = has_usual_name || kind == io::FileKind::OtherArchive ||
+                         (is_json && candidate.head.find("\"p\"") != std::string::npos);
+    return candidate.is_named && is_near ? calls::weight::last_resort : calls::weight::none;
+}
+
+} // namespace
+
+OuroborosSource::OuroborosSource(const bt2::Setup& setup)
+    : FileSource{setup, std::make_unique<TraceFormat>(setup.params)}
+{}
+
+calls::QueryResult OuroborosSource::query(std::string_view object, bt2::Value arguments)
+{
+    if (object == "babeltrace.support-info") {
+        return calls::support_info(arguments, weigh);
+    }
+    if (object == "babeltrace.trace-infos") {
+        const bt2::Params checked{arguments, params};
+        return calls::trace_infos(checked, TraceFormat{checked});
+    }
+    return {};
+}
+
+} // namespace babelcall::plugin
