@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -70,14 +71,21 @@ using Record = std::variant<Metadata, Sample, TaskStack, TaskWaiters>;
 /// Which metrics samples carry.
 enum class Mode : std::uint8_t { Unknown, Wall, Cpu, Memory, Full };
 
-/// Reads the value of the `mode` metadata.
+/// The value of the `mode` metadata.
+constexpr std::string_view name_of(Mode mode)
+{
+    constexpr std::array names{"unknown", "wall", "cpu", "memory", "full"};
+    return names.at(static_cast<std::size_t>(mode));
+}
+
 constexpr Mode parse_mode(std::string_view text)
 {
-    return text == "wall"     ? Mode::Wall
-           : text == "cpu"    ? Mode::Cpu
-           : text == "memory" ? Mode::Memory
-           : text == "full"   ? Mode::Full
-                              : Mode::Unknown;
+    for (const Mode mode : {Mode::Wall, Mode::Cpu, Mode::Memory, Mode::Full}) {
+        if (text == name_of(mode)) {
+            return mode;
+        }
+    }
+    return Mode::Unknown;
 }
 
 } // namespace babelcall::mojo
