@@ -1,0 +1,9 @@
+#include "bt2/plugin.hpp"
+#include "sink.hpp"
+#include "source.hpp"
+
+using namespace babelcall::plugin;
+
+BABELCALL_PLUGIN(mojo, "Read and write Austin's MOJO profiles");
+BABELCALL_SOURCE(MojoSource, "file");
+BABELCALL_SINK(MojoSink, "file");

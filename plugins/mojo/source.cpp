@@ -1,0 +1,175 @@
+#include "source.hpp"
+
+#include <charconv>
+
+#include <absl/time/clock.h>
+#include <sys/stat.h>
+
+#include "calls/event_writer.hpp"
+#include "io/decoded_input.hpp"
+#include "io/error.hpp"
+#include "io/file_input.hpp"
+#include "io/file_kind.hpp"
+#include "io/memory_input.hpp"
+#include "io/time.hpp"
+#include "mojo/profile_reader.hpp"
+
+namespace babelcall::plugin {
+namespace {
+
+class ProfileReading final : public calls::Reading {
+public:
+    ProfileReading(io::Input& input, const std::string& path, const mojo::ReadOptions& options,
+                   calls::FrameForm form)
+        : reader_{input, path, options}, form_{form}
+    {}
+
+    io::Supply advance() override { return reader_.advance(); }
+    std::int64_t time() const override { return reader_.time(); }
+
+    void declare(bt2::StreamWriter& stream) const override
+    {
+        calls::declare_events(stream, std::type_identity<mojo::Record>{}, form_);
+        if (form_ == calls::FrameForm::Ids) {
+            calls::declare_event<mojo::Frame>(stream, form_);
+        }
+        namespace environment = calls::environment;
+        stream.set_environment(environment::mojo_version, reader_.version());
+        for (const auto& [name, key] : {std::pair{environment::mojo_mode, "mode"},
+                                        std::pair{environment::mojo_interval, "interval"},
+                                        std::pair{environment::mojo_austin, "austin"}}) {
+            if (const auto value = reader_.setting(key)) {
+                stream.set_environment(name, *value);
+            }
+        }
+    }
+
+    void send(bt2::StreamWriter& stream) override
+    {
+        constexpr std::size_t frame_class = std::variant_size_v<mojo::Record>;
+        const mojo::FrameTable& frames = reader_.frames();
+        for (; form_ == calls::FrameForm::Ids && frames_sent_ < frames.size(); ++frames_sent_) {
+            calls::send_event(stream, frame_class, time(), frames[frames_sent_], form_);
+        }
+        calls::send_event(stream, time(), reader_.current(), form_);
+    }
+
+    bool skip_to(std::int64_t time) override
+    {
+        reader_.skip_to(time);
+        return true;
+    }
+
+    std::vector<std::string> warnings() const override { return reader_.warnings(); }
+
+private:
+    mojo::ProfileReader reader_;
+    calls::FrameForm form_;
+    std::size_t frames_sent_ = 0;
+};
+
+/// In nanoseconds. The `duration` trailer is best, but a killed Austin writes none.
+std::int64_t length_of_recording(const std::string& path)
+{
+    io::FileInput file{path, false};
+    io::DecodedInput decompressed{file, io::find_decompressor, path};
+    mojo::ProfileReader reader{decompressed, path, {}};
+    std::int64_t duration_us = 0;
+    try {
+        while (reader.advance() != io::Supply::End) {
+            const auto* const metadata = std::get_if<mojo::Metadata>(&reader.current());
+            if (metadata && metadata->key == "duration") {
+                const std::string_view text = metadata->value;
+                std::from_chars(text.data(), text.data() + text.size(), duration_us);
+            }
+        }
+    } catch (const io::Error&) {
+        // The reading proper reports it.
+    }
+    duration_us = std::clamp<std::int64_t>(duration_us, 0, io::latest_time / io::ns_per_us);
+    return std::max(duration_us * io::ns_per_us, reader.time());
+}
+
+/// Austin last wrote the file as the recording ended. What is not on disk yet starts now.
+std::int64_t start_from_mtime(const std::string& path)
+{
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+        return absl::GetCurrentTimeNanos();
+    }
+    const std::int64_t end = absl::ToUnixNanos(absl::TimeFromTimespec(status.st_mtim));
+    return std::max<std::int64_t>(io::saturating_add(end, -length_of_recording(path)), 0);
+}
+
+class ProfileFormat final : public calls::Format {
+public:
+    explicit ProfileFormat(const bt2::Params& params)
+        : form_{params.choice<calls::FrameForm>("frames").value_or(calls::FrameForm::Inline)}
+    {
+        options_.strict = params.flag("strict");
+        const auto start = params.string("start-time");
+        starts_from_mtime_ = start == "mtime";
+        if (start && !starts_from_mtime_) {
+            options_.start_time = io::parse_instant("start-time", *start, io::load_time_zone({}));
+        }
+    }
+
+    std::unique_ptr<calls::Reading> read(io::Input& input, const std::string& path) const override
+    {
+        mojo::ReadOptions options = options_;
+        if (starts_from_mtime_) {
+            options.start_time = start_from_mtime(path);
+        }
+        return std::make_unique<ProfileReading>(input, path, options, form_);
+    }
+
+private:
+    mojo::ReadOptions options_;
+    calls::FrameForm form_;
+    bool starts_from_mtime_ = false;
+};
+
+std::string peek_head(const std::string& path)
+{
+    constexpr std::size_t head_size = 16;
+    const auto head_of = [](std::string_view bytes) {
+        io::MemoryInput input{bytes};
+        return io::read_head(input, head_size);
+    };
+    return head_of(io::peek_pipe(
+        path, [&](std::string_view bytes) { return head_of(bytes).size() > mojo::magic.size(); }));
+}
+
+double weigh(const calls::Candidate& candidate)
+{
+    const std::string head = candidate.is_pipe ? peek_head(candidate.path) : candidate.head;
+    const io::FileKind kind = io::guess_kind(head);
+    if (kind == io::FileKind::Mojo) {
+        return calls::weight::certain;
+    }
+    // Only the descriptor that peeked at an empty FIFO can still see that its writer has left.
+    const bool is_near = kind == io::FileKind::AustinText || candidate.path.ends_with(".mojo") ||
+                         (!head.empty() && mojo::magic.starts_with(head.substr(0, 3))) ||
+                         (candidate.is_pipe && head.empty());
+    return candidate.is_named && is_near ? calls::weight::near_miss : calls::weight::none;
+}
+
+} // namespace
+
+MojoSource::MojoSource(const bt2::Setup& setup)
+    : FileSource{setup, std::make_unique<ProfileFormat>(setup.params)}
+{}
+
+calls::QueryResult MojoSource::query(std::string_view object, bt2::Value arguments)
+{
+    if (object == "babeltrace.support-info") {
+        return calls::support_info(arguments, weigh);
+    }
+    if (object == "babeltrace.trace-infos") {
+        const bt2::Params checked{arguments, params};
+        return calls::trace_infos(checked, ProfileFormat{checked});
+    }
+    return {};
+}
+
+} // namespace babelcall::plugin
