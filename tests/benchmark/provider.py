@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests" / "e2e"))
-# Imported by name, since the tests' helpers have no types to check.
+# Imported by name, since that module has no types to check.
 lttng = importlib.import_module("lttng")
 
 RECORDED_CALLS = 1_000_000

@@ -9,6 +9,7 @@ PYTEST_DONT_REWRITE, since a test file imports this one before pytest can.
 import contextlib
 import itertools
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -116,10 +117,16 @@ class SessionDaemon:
 
     @contextlib.contextmanager
     def recording(
-        self, path=None, mode=(), channel=("--blocking-timeout=inf",), events=(EVENTS,), start=True
+        self,
+        path=None,
+        mode=(),
+        channel=("--blocking-timeout=inf",),
+        events=(EVENTS,),
+        start=True,
+        name=None,
     ):
         """By default it loses no event. Its trace is complete once the block has ended."""
-        name = next(self.names)
+        name = name or next(self.names)
         self.lttng("create", name, *mode, *([f"--output={path}"] if path else []))
         try:
             where = ["--userspace", f"--session={name}"]
@@ -162,18 +169,20 @@ class RelayDaemon:
     def url(self, recording):
         return f"net://127.0.0.1:{self.live_port}/host/{socket.gethostname()}/{recording.name}"
 
+    def readers(self):
+        """How many readers are attached to its recordings."""
+        command = ["babeltrace2", "--input-format=lttng-live", f"net://127.0.0.1:{self.live_port}"]
+        listing = subprocess.check_output(command, text=True, timeout=TIMEOUT)
+        return sum(map(int, re.findall(r"(\d+) client", listing)))
+
     def is_listening(self):
         return all(map(is_listening, (self.control_port, self.data_port, self.live_port)))
 
 
-def loopback_sockets(port, state):
-    """How many sockets on this port are in a state of /proc/net/tcp. Looking disturbs no server."""
-    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
-    return sum(row[1].endswith(f":{port:04X}") and row[3] == state for row in rows)
-
-
 def is_listening(port):
-    return loopback_sockets(port, "0A") > 0
+    """Asks the kernel, since a trial connection would count as a client."""
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
+    return any(row[1].endswith(f":{port:04X}") and row[3] == "0A" for row in rows)
 
 
 @contextlib.contextmanager

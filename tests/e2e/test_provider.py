@@ -156,6 +156,15 @@ def test_children_of_a_busy_program_have_their_own_ids_and_can_exit(sessiond, tm
     assert (counts["entries"], counts["calls"], len(processes(recorded))) == (22, 22, 21)
 
 
+def test_a_signal_handler_may_make_calls(sessiond, tmp_path):
+    with sessiond.recording(tmp_path):
+        sessiond.run(STEPPER, input="alarms 200\n")
+    counts = tally(events(tmp_path))
+
+    assert counts["functions"]["on_alarm"]["calls"] >= 200
+    assert counts["entries"] == counts["calls"]
+
+
 def test_lttng_can_keep_only_the_calls_that_raised(sessiond, tmp_path):
     with sessiond.recording(tmp_path, events=[EXIT, f"--filter=outcome == {RAISED}"]):
         made = json.loads(sessiond.run(WORKLOAD))

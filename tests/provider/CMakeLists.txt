@@ -11,9 +11,11 @@ foreach(source stepper.c workload.cpp)
   target_link_libraries(provider-${name} PRIVATE babelcall::ust Threads::Threads)
 endforeach()
 
-# tests/e2e builds this one for itself. Here it is only compiled, which lets the linters see it.
-add_library(provider-names OBJECT programs/names.cpp)
-target_link_libraries(provider-names PRIVATE babelcall::ust)
+# tests/e2e builds these for itself. Here they are only compiled, which lets the linters see them.
+set(examples ${PROJECT_SOURCE_DIR}/examples)
+add_library(provider-standalone OBJECT
+  programs/names.cpp ${examples}/c/gcd.c ${examples}/cpp/stats.cpp ${examples}/one-timeline/primes.c)
+target_link_libraries(provider-standalone PRIVATE babelcall::ust)
 
 add_executable(provider-tests
   allocations.cpp c_functions.c c_interface_test.cpp call_test.cpp capture.cpp render_test.cpp

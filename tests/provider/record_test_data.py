@@ -1,5 +1,6 @@
 """Makes the recordings in tests/data/lttng again. tests/data/README.md has the command."""
 
+import importlib
 import json
 import shutil
 import sys
@@ -8,8 +9,8 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(TESTS / "e2e"))
-
-import lttng  # noqa: E402
+# Imported by name, since that module has no types to check.
+lttng = importlib.import_module("lttng")
 
 BURSTS = 6
 CALLS_PER_BURST = 500

@@ -128,8 +128,10 @@ TEST_P(Transparency, ResultsAreNeitherCopiedNorMoved)
     };
     EXPECT_EQ(babelcall::trace("counted", [] { return Counted{}; }).moves, 0);
 
-    auto give = [owned = std::make_unique<int>(5)]() mutable { return std::move(owned); };
-    EXPECT_EQ(*babelcall::trace("owned", std::move(give)), 5);
+    auto owned = std::make_unique<int>(5);
+    const int* const address = owned.get();
+    const auto received = babelcall::trace("owned", [&] { return std::move(owned); });
+    EXPECT_EQ(received.get(), address);
 }
 
 TEST_P(Transparency, ImmovableResultsPassThrough)

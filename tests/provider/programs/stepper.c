@@ -6,13 +6,16 @@
 //     leave      returns from nest()
 //     daemon     forks; the child takes over, and the parent waits for it
 //     forks N    forks N children that make one call and exit, while a thread is making calls
+//     alarms N   makes calls until N signals have interrupted them with calls of their own
 #include <babelcall/call.h>
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -83,6 +86,24 @@ static void fork_while_busy(int children)
     pthread_join(spinner, NULL);
 }
 
+static atomic_int alarms;
+
+static void on_alarm(int number)
+{
+    BABELCALL_ENTER("%d", number);
+    ++alarms;
+}
+
+static void add_under_alarms(int count)
+{
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
+    while (alarms < count) {
+        add(alarms, 0);
+    }
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
+}
+
 static void obey(int depth)
 {
     char line[64];
@@ -94,6 +115,8 @@ static void obey(int depth)
             }
         } else if (strncmp(line, "forks ", 6) == 0) {
             fork_while_busy(count);
+        } else if (strncmp(line, "alarms ", 7) == 0) {
+            add_under_alarms(count);
         } else if (strcmp(line, "enter\n") == 0) {
             nest(depth + 1);
         } else if (strcmp(line, "daemon\n") == 0) {

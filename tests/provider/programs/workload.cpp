@@ -115,7 +115,7 @@ void print_tally()
 
 } // namespace shop
 
-int main(int argc, char** argv)
+int main(int argc, char** argv) // NOLINT(bugprone-exception-escape): serve() catches it.
 {
     using namespace shop;
     void* shared =

@@ -59,6 +59,7 @@ static inline void babelcall_detail_leave(struct BabelcallFrame* frame)
         if (BABELCALL_DETAIL_RECORDING()) {                                                        \
             babelcall_frame.exceptions_at_entry = BABELCALL_DETAIL_EXCEPTIONS();                   \
             babelcall_frame.has_result = false;                                                    \
+            /* NOLINTNEXTLINE(bugprone-lambda-function-name) */                                    \
             babelcall_enter_formatted(&babelcall_frame.call, __func__, sizeof(__func__) - 1,       \
                                       " " __VA_ARGS__);                                            \
         }                                                                                          \

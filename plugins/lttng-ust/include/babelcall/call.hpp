@@ -69,7 +69,8 @@ inline decltype(auto) trace(std::string_view function, Body&& body, const Argume
     ::babelcall::detail::Scope BABELCALL_DETAIL_SCOPE_NAME(__LINE__);                              \
     do {                                                                                           \
         if (BABELCALL_DETAIL_RECORDING()) {                                                        \
-            constexpr ::std::string_view babelcall_function =                                      \
+            constexpr ::std::string_view                                                           \
+                babelcall_function = /* NOLINTNEXTLINE(bugprone-lambda-function-name) */           \
                 ::babelcall::detail::qualified_name(__PRETTY_FUNCTION__, __func__);                \
             BABELCALL_DETAIL_SCOPE_NAME(__LINE__).of(babelcall_function).enter(__VA_ARGS__);       \
         }                                                                                          \

@@ -69,11 +69,11 @@ private:
         if constexpr (detail::satisfies<detail::Customized, Plain>) {
             Renderer<Plain>::render(*this, item);
         } else if constexpr (std::is_function_v<T>) {
-            scalar(&item);
+            pointer(&item);
         } else if constexpr (std::is_scalar_v<T> && !std::is_member_pointer_v<T>) {
             scalar<Plain>(item);
         } else if constexpr (std::is_array_v<T> && std::extent_v<T> == 0) {
-            scalar(&item[0]);
+            pointer(&item[0]);
         } else if constexpr (std::is_same_v<std::remove_extent_t<T>, char>) {
             terminated(item, std::extent_v<T>);
         } else {
@@ -92,11 +92,19 @@ private:
             number(+static_cast<std::underlying_type_t<T>>(item));
         } else if constexpr (std::is_arithmetic_v<T>) {
             number(+item);
-        } else if constexpr (std::is_null_pointer_v<T>) {
-            text("nullptr");
-        } else if (item == nullptr) {
-            text("nullptr");
-        } else if constexpr (std::is_same_v<T, const char*>) {
+        } else {
+            pointer(item);
+        }
+    }
+
+    void pointer(std::nullptr_t /*item*/) noexcept { text("nullptr"); }
+
+    template <typename T>
+    void pointer(T* item) noexcept
+    {
+        if (item == nullptr) {
+            pointer(nullptr);
+        } else if constexpr (std::is_same_v<T, const char>) {
             // Only this pointer is followed: a `char*` is often a buffer yet to be filled.
             terminated(item, capacity);
         } else {
@@ -112,7 +120,7 @@ private:
         } else if constexpr (detail::satisfies<detail::Path, T>) {
             quoted(item.native(), '"');
         } else if constexpr (detail::satisfies<detail::SmartPointer, T>) {
-            scalar<const volatile void*>(item.get());
+            pointer<const volatile void>(item.get());
         } else if constexpr (detail::is_instance<std::reference_wrapper, T>) {
             value(item.get());
         } else if constexpr (std::is_same_v<T, std::nullopt_t>) {
