@@ -17,6 +17,11 @@ public:
     bool boolean() const { return bt_field_bool_get_value(raw()) != 0; }
     std::int64_t signed_integer() const { return bt_field_integer_signed_get_value(raw()); }
     std::uint64_t unsigned_integer() const { return bt_field_integer_unsigned_get_value(raw()); }
+    std::uint64_t bit_array() const { return bt_field_bit_array_get_value_as_integer(raw()); }
+    float single_real() const { return bt_field_real_single_precision_get_value(raw()); }
+    double double_real() const { return bt_field_real_double_precision_get_value(raw()); }
+
+    std::string_view blob() const { return {}; }
 
     std::string_view string() const
     {
@@ -34,6 +39,18 @@ public:
     Field element(std::uint64_t index) const
     {
         return Field{bt_field_array_borrow_element_field_by_index_const(raw(), index)};
+    }
+
+    /// A null handle if the option holds nothing.
+    Field content() const { return Field{bt_field_option_borrow_field_const(raw())}; }
+
+    std::uint64_t selected_index() const
+    {
+        return bt_field_variant_get_selected_option_index(raw());
+    }
+    Field selected() const
+    {
+        return Field{bt_field_variant_borrow_selected_option_field_const(raw())};
     }
 };
 

@@ -2,10 +2,24 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
-#include "bt2/api.hpp"
+#include "bt2/version.hpp"
 
 namespace babelcall::bt2 {
+
+/// Both bounds are included. Signed ones are in two's complement.
+struct Range {
+    std::uint64_t lower;
+    std::uint64_t upper;
+
+    bool operator==(const Range&) const = default;
+};
+
+struct Mapping {
+    std::string_view label;
+    std::vector<Range> ranges;
+};
 
 /// The type of a field.
 class FieldClass : public Handle<const bt_field_class> {
@@ -21,6 +35,28 @@ public:
     bool is_string() const { return is(BT_FIELD_CLASS_TYPE_STRING); }
     bool is_structure() const { return is(BT_FIELD_CLASS_TYPE_STRUCTURE); }
     bool is_array() const { return is(BT_FIELD_CLASS_TYPE_ARRAY); }
+    bool is_enumeration() const { return is(BT_FIELD_CLASS_TYPE_ENUMERATION); }
+    bool is_bit_array() const { return is(BT_FIELD_CLASS_TYPE_BIT_ARRAY); }
+    bool is_float() const { return is(BT_FIELD_CLASS_TYPE_SINGLE_PRECISION_REAL); }
+    bool is_double() const { return is(BT_FIELD_CLASS_TYPE_DOUBLE_PRECISION_REAL); }
+    bool is_option() const { return is(BT_FIELD_CLASS_TYPE_OPTION); }
+    bool is_variant() const { return is(BT_FIELD_CLASS_TYPE_VARIANT); }
+    bool is_blob() const { return false; }
+
+    /// Of an integer or a bit array.
+    std::uint64_t bits() const
+    {
+        return is_bit_array() ? bt_field_class_bit_array_get_length(raw())
+                              : bt_field_class_integer_get_field_value_range(raw());
+    }
+    unsigned display_base() const
+    {
+        return bt_field_class_integer_get_preferred_display_base(raw());
+    }
+    /// Empty for an integer that is no enumeration.
+    std::vector<Mapping> mappings() const;
+    /// Of a bit array. The ranges are of bit indexes.
+    std::vector<Mapping> flags() const;
 
     std::uint64_t member_count() const { return bt_field_class_structure_get_member_count(raw()); }
     Member member(std::uint64_t index) const;
@@ -30,6 +66,19 @@ public:
     {
         return FieldClass{bt_field_class_array_borrow_element_field_class_const(raw())};
     }
+    /// Of an array or a BLOB; empty if it is dynamic.
+    std::optional<std::uint64_t> static_length() const;
+
+    /// What an option may hold.
+    FieldClass content() const
+    {
+        return FieldClass{bt_field_class_option_borrow_field_class_const(raw())};
+    }
+
+    std::uint64_t option_count() const { return bt_field_class_variant_get_option_count(raw()); }
+    Member option(std::uint64_t index) const;
+    /// The values of a variant's selector that choose this option.
+    std::vector<Range> option_ranges(std::uint64_t index) const;
 
 private:
     bool is(bt_field_class_type type) const

@@ -31,9 +31,20 @@ Stream Message::stream() const
 
 std::optional<std::int64_t> Message::time() const
 {
+    const bt_clock_snapshot* const snapshot = clock_snapshot();
+    return snapshot ? std::optional{nanoseconds(snapshot)} : std::nullopt;
+}
+
+std::optional<std::uint64_t> Message::cycles() const
+{
+    const bt_clock_snapshot* const snapshot = clock_snapshot();
+    return snapshot ? std::optional{bt_clock_snapshot_get_value(snapshot)} : std::nullopt;
+}
+
+const bt_clock_snapshot* Message::clock_snapshot() const
+{
     if (type() == MessageType::Inactivity) {
-        return nanoseconds(
-            bt_message_message_iterator_inactivity_borrow_clock_snapshot_const(raw()));
+        return bt_message_message_iterator_inactivity_borrow_clock_snapshot_const(raw());
     }
     const bt_stream_class* const stream_class = bt_stream_borrow_class_const(stream().raw());
     if (!bt_stream_class_borrow_default_clock_class_const(stream_class)) {
@@ -54,7 +65,7 @@ std::optional<std::int64_t> Message::time() const
         }
         break;
     case MessageType::Event:
-        return event_time();
+        return bt_message_event_borrow_default_clock_snapshot_const(raw());
     case MessageType::PacketBeginning:
         if (bt_stream_class_packets_have_beginning_default_clock_snapshot(stream_class)) {
             snapshot = bt_message_packet_beginning_borrow_default_clock_snapshot_const(raw());
@@ -80,7 +91,7 @@ std::optional<std::int64_t> Message::time() const
     case MessageType::Inactivity:
         break;
     }
-    return snapshot ? std::optional{nanoseconds(snapshot)} : std::nullopt;
+    return snapshot;
 }
 
 std::optional<std::uint64_t> Message::discarded_count() const
@@ -94,13 +105,24 @@ std::optional<std::uint64_t> Message::discarded_count() const
 
 std::optional<std::int64_t> Message::discarded_until() const
 {
-    if (!time()) {
+    const bt_clock_snapshot* const snapshot = discarded_until_snapshot();
+    return snapshot ? std::optional{nanoseconds(snapshot)} : std::nullopt;
+}
+
+std::optional<std::uint64_t> Message::discarded_until_cycles() const
+{
+    const bt_clock_snapshot* const snapshot = discarded_until_snapshot();
+    return snapshot ? std::optional{bt_clock_snapshot_get_value(snapshot)} : std::nullopt;
+}
+
+const bt_clock_snapshot* Message::discarded_until_snapshot() const
+{
+    if (!clock_snapshot()) {
         return {};
     }
-    return nanoseconds(
-        type() == MessageType::DiscardedEvents
-            ? bt_message_discarded_events_borrow_end_default_clock_snapshot_const(raw())
-            : bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(raw()));
+    return type() == MessageType::DiscardedEvents
+               ? bt_message_discarded_events_borrow_end_default_clock_snapshot_const(raw())
+               : bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(raw());
 }
 
 std::int64_t Message::nanoseconds(const bt_clock_snapshot* snapshot)

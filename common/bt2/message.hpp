@@ -15,6 +15,14 @@ public:
     EventClass type() const { return EventClass{bt_event_borrow_class_const(raw())}; }
     Stream stream() const { return Stream{bt_event_borrow_stream_const(raw())}; }
     Field payload() const { return Field{bt_event_borrow_payload_field_const(raw())}; }
+    Field common_context() const
+    {
+        return Field{bt_event_borrow_common_context_field_const(raw())};
+    }
+    Field specific_context() const
+    {
+        return Field{bt_event_borrow_specific_context_field_const(raw())};
+    }
 };
 
 enum class MessageType {
@@ -37,6 +45,12 @@ public:
     Event event() const { return Event{bt_message_event_borrow_event_const(raw())}; }
     /// A null handle for an inactivity message.
     Stream stream() const;
+    /// Of a packet's beginning; a null handle if packets have none.
+    Field packet_context() const
+    {
+        return Field{bt_packet_borrow_context_field_const(
+            bt_message_packet_beginning_borrow_packet_const(raw()))};
+    }
 
     /// Empty if the message has none. For a loss, the time at which it began.
     std::optional<std::int64_t> time() const;
@@ -50,7 +64,18 @@ public:
     std::optional<std::uint64_t> discarded_count() const;
     std::optional<std::int64_t> discarded_until() const;
 
+    // The same three times, as values of the stream's clock.
+    std::optional<std::uint64_t> cycles() const;
+    std::uint64_t event_cycles() const
+    {
+        return bt_clock_snapshot_get_value(
+            bt_message_event_borrow_default_clock_snapshot_const(raw()));
+    }
+    std::optional<std::uint64_t> discarded_until_cycles() const;
+
 private:
+    const bt_clock_snapshot* clock_snapshot() const;
+    const bt_clock_snapshot* discarded_until_snapshot() const;
     static std::int64_t nanoseconds(const bt_clock_snapshot* snapshot);
 };
 

@@ -40,7 +40,8 @@ Origin describe(bt2::Trace trace, std::size_t index)
     const auto text = [&](const char* key) { return trace.environment(key).string().value_or(""); };
     Origin origin;
     origin.index = static_cast<std::uint32_t>(index);
-    origin.name = trace.name();
+    // A trace read from CTF has its name only in its environment.
+    origin.name = trace.environment("trace_name").string().value_or(trace.name());
     origin.hostname = text("hostname");
     origin.mojo_version =
         static_cast<int>(trace.environment(environment::mojo_version).integer().value_or(0));
