@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+#include <tuple>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "calls/spans.hpp"
+
+namespace babelcall::calls {
+
+/// Keeps one copy of each function, process, thread and track, at an address that never changes.
+class Catalog {
+public:
+    const Function& traced_function(std::string_view name);
+    /// All frames must come from one mojo::FrameTable.
+    const Function& function_of(const mojo::Frame& frame);
+    const Function& lost_frames();
+
+    const Process& process(const Origin& origin, std::optional<std::int64_t> pid);
+    /// `token` is `<pid>.<thread>` for most writers.
+    const Thread& traced_thread(const Origin& origin, std::string_view token);
+    const Thread& sampled_thread(const Process& process, std::int64_t iid, std::string_view name);
+
+    /// The track is named after its thread, followed by `suffix`.
+    Track& add_track(const Thread& thread, TrackKind kind, std::string_view suffix = {});
+
+    const std::deque<Function>& functions() const { return functions_; }
+    const std::deque<Process>& processes() const { return processes_; }
+    const std::deque<Thread>& threads() const { return threads_; }
+    const std::deque<Track>& tracks() const { return tracks_; }
+
+private:
+    const Function& sampled_function(FunctionKind kind, std::string_view name,
+                                     std::string_view file);
+    const Function& add_function(FunctionKind kind, std::string_view name, std::string_view file);
+    const Thread& thread(const Process& process, bool is_sampled, std::int64_t iid,
+                         std::string_view name);
+
+    std::deque<Function> functions_;
+    std::deque<Process> processes_;
+    std::deque<Thread> threads_;
+    std::deque<Track> tracks_;
+
+    absl::flat_hash_map<std::string_view, const Function*> traced_functions_;
+    absl::flat_hash_map<std::tuple<FunctionKind, std::string_view, std::string_view>,
+                        const Function*>
+        sampled_functions_;
+    std::vector<const Function*> functions_by_frame_;
+    absl::flat_hash_map<std::pair<std::uint32_t, std::optional<std::int64_t>>, const Process*>
+        processes_by_pid_;
+    absl::flat_hash_map<std::tuple<const Process*, bool, std::int64_t, std::string_view>,
+                        const Thread*>
+        threads_by_name_;
+};
+
+/// The element of a table that is kept by `index`, which grows as needed.
+template <typename Table>
+typename Table::reference grown_to(Table& table, std::size_t index)
+{
+    if (index >= table.size()) {
+        table.resize(index + 1);
+    }
+    return table[index];
+}
+
+} // namespace babelcall::calls
