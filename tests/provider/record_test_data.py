@@ -21,6 +21,8 @@ def keep(recorded: Path, name: str, expected: str) -> None:
     shutil.rmtree(destination, ignore_errors=True)
     (metadata,) = recorded.rglob("metadata")
     shutil.copytree(metadata.parent, destination, copy_function=shutil.copyfile)
+    for folder in (destination, destination / "index"):
+        folder.chmod(0o755)
     destination.with_suffix(".expected.json").write_text(expected)
 
 
