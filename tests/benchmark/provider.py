@@ -15,15 +15,19 @@ sys.path.append(str(ROOT / "tests" / "e2e"))
 # Imported by name, since that module has no types to check.
 lttng = importlib.import_module("lttng")
 
-RECORDED_CALLS = 1_000_000
-UNRECORDED_CALLS = 100_000_000
-FILE_CALLS = 20_000
+RECORDED_CALLS = 200_000
+UNRECORDED_CALLS = 20_000_000
+FILE_CALLS = 4_000
+# Many short turns see the same load on the machine more surely than a few long ones.
+TURNS_PER_RUN = 5
 LANGUAGES = {"C": "traced_c", "C++": "traced_cpp"}
 
 
 def medians(runs: int, cases: dict[str, Callable[[], str]]) -> dict[str, float]:
     """Takes the cases in turn, so that a change in the machine's load touches all alike."""
-    rounds = [{name: float(case()) for name, case in cases.items()} for _ in range(runs)]
+    rounds = [
+        {name: float(case()) for name, case in cases.items()} for _ in range(runs * TURNS_PER_RUN)
+    ]
     return {name: statistics.median(each[name] for each in rounds) for name in cases}
 
 
@@ -55,7 +59,7 @@ def nanoseconds_per_call(programs: Path, runs: int) -> dict[str, float]:
 
 
 def measure(build: Path, runs: int) -> list[str]:
-    """The lines of a Markdown table. Each figure is the median of `runs` runs."""
+    """The lines of a Markdown table. Each figure is the median over `runs` runs."""
     cost = nanoseconds_per_call(build.resolve() / "tests" / "benchmark" / "provider", runs)
     rows = [("Work", "Ours", "Beside", "Peer", "Ratio", "Target")]
 

@@ -12,7 +12,7 @@
 
 struct ThreadIdentity {
     uint64_t generation;
-    uint64_t seed[2];
+    uint64_t seed[3];
     volatile bool counting;
     volatile uint64_t calls;
     _Atomic uint64_t interrupting_calls;
@@ -54,6 +54,7 @@ static void start_thread(struct ThreadIdentity* thread)
         clock_gettime(CLOCK_REALTIME, &now);
         thread->seed[0] = scramble((uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec);
         thread->seed[1] = scramble(pid << 32 | tid);
+        thread->seed[2] = thread->seed[0] ^ thread->seed[1];
     }
 
     char* end = write_decimal(thread->token, pid);
@@ -64,36 +65,27 @@ static void start_thread(struct ThreadIdentity* thread)
     thread->generation = generation;
 }
 
-/// Writes eight hexadecimal digits at once, one in each byte of a word.
-static void write_hex(char* digits, uint32_t bits)
+typedef signed char Bytes __attribute__((vector_size(16)));
+typedef uint64_t Words __attribute__((vector_size(16)));
+
+/// Writes sixteen characters at once. Each is the hexadecimal digit of `(random & mask) | fixed`.
+static void write_digits(char* digits, Words random, Bytes mask, Bytes fixed)
 {
-    uint64_t word = bits;
-    word = (word | word << 16) & 0x0000ffff0000ffffU;
-    word = (word | word << 8) & 0x00ff00ff00ff00ffU;
-    word = (word | word << 4) & 0x0f0f0f0f0f0f0f0fU;
-    const uint64_t letters = (word + 0x0606060606060606U) >> 4 & 0x0101010101010101U;
-    word += 0x3030303030303030U + letters * ('a' - '0' - 10);
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    memcpy(digits, &word, sizeof(word));
+    const Bytes values = ((Bytes)random & mask) | fixed;
+    const Bytes text = values + '0' + ((Bytes)(values > 9) & ('a' - '0' - 10));
+    memcpy(digits, &text, sizeof(text));
 }
 
-static void write_uuid(char* uuid, uint64_t high, uint64_t low)
+/// Fills xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx, where y is 8, 9, a or b.
+static void write_uuid(char* uuid, Words random, Words more_random)
 {
-    high = (high & ~UINT64_C(0xf000)) | 0x4000; // Version 4
-    low = low >> 2 | UINT64_C(1) << 63;         // The variant of RFC 4122
-
-    char middle[16];
-    write_hex(middle, (uint32_t)high);
-    write_hex(middle + 8, (uint32_t)(low >> 32));
-    write_hex(uuid, (uint32_t)(high >> 32));
-    for (size_t group = 0; group < 4; ++group) {
-        uuid[8 + 5 * group] = '-';
-        memcpy(uuid + 9 + 5 * group, middle + 4 * group, 4);
-    }
-    write_hex(uuid + 28, (uint32_t)low);
-    uuid[36] = '\0';
+    // The values whose "digits" are a hyphen and the terminator.
+    enum { X = 0xf, DASH = '-' - '0', END = -'0' };
+    write_digits(uuid, random, (Bytes){X, X, X, X, X, X, X, X, 0, X, X, X, X, 0, 0, X},
+                 (Bytes){0, 0, 0, 0, 0, 0, 0, 0, DASH, 0, 0, 0, 0, DASH, 4});
+    write_digits(uuid + 16, random >> 4, (Bytes){X, X, 0, 3, X, X, X, 0, X, X, X, X, X, X, X, X},
+                 (Bytes){0, 0, DASH, 8, 0, 0, 0, DASH});
+    write_digits(uuid + 32, more_random, (Bytes){X, X, X, X}, (Bytes){0, 0, 0, 0, END});
 }
 
 /// A signal handler that interrupts the count takes its number from another range.
@@ -115,7 +107,8 @@ void identify_call(struct CallIdentity* identity)
         start_thread(thread);
     }
     const uint64_t step = next_call_number(thread) * 0x9e3779b97f4a7c15U;
-    write_uuid(identity->call_id, scramble(thread->seed[0] + step),
-               scramble(thread->seed[1] + step));
+    const uint64_t* seed = thread->seed;
+    write_uuid(identity->call_id, (Words){scramble(seed[0] + step), scramble(seed[1] + step)},
+               (Words){scramble(seed[2] + step)});
     memcpy(identity->thread, thread->token, sizeof(identity->thread));
 }

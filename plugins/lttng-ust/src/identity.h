@@ -4,7 +4,8 @@
 #include <stdint.h>
 
 struct CallIdentity {
-    char call_id[37];
+    /// 36 characters, written in three blocks of 16.
+    char call_id[48];
     /// `<pid>.<tid>`
     char thread[24];
 };
