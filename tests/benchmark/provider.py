@@ -15,20 +15,23 @@ sys.path.append(str(ROOT / "tests" / "e2e"))
 # Imported by name, since that module has no types to check.
 lttng = importlib.import_module("lttng")
 
-RECORDED_CALLS = 200_000
+RECORDED_CALLS = 100_000
 UNRECORDED_CALLS = 20_000_000
 FILE_CALLS = 4_000
-# Many short turns see the same load on the machine more surely than a few long ones.
-TURNS_PER_RUN = 5
+# Work on the other half of a core can add 50% to a turn, so a run keeps its fastest.
+TURNS_PER_RUN = 10
 LANGUAGES = {"C": "traced_c", "C++": "traced_cpp"}
 
 
+def fastest(cases: dict[str, Callable[[], str]]) -> dict[str, float]:
+    """One run. It takes the cases in turn, so that a change in load touches all alike."""
+    turns = [{name: float(case()) for name, case in cases.items()} for _ in range(TURNS_PER_RUN)]
+    return {name: min(turn[name] for turn in turns) for name in cases}
+
+
 def medians(runs: int, cases: dict[str, Callable[[], str]]) -> dict[str, float]:
-    """Takes the cases in turn, so that a change in the machine's load touches all alike."""
-    rounds = [
-        {name: float(case()) for name, case in cases.items()} for _ in range(runs * TURNS_PER_RUN)
-    ]
-    return {name: statistics.median(each[name] for each in rounds) for name in cases}
+    results = [fastest(cases) for _ in range(runs)]
+    return {name: statistics.median(result[name] for result in results) for name in cases}
 
 
 def in_scratch_folder(*command: str | Path) -> str:
