@@ -20,7 +20,8 @@ StreamWriter::StreamWriter(Iterator& iterator, const std::string& trace_name,
     trace_class_ = Owned<bt_trace_class>::adopt(bt_trace_class_create(component));
     // A new clock class runs at 1 GHz from the Unix epoch.
     clock_class_ = Owned<bt_clock_class>::adopt(bt_clock_class_create(component));
-    check(bt_clock_class_set_name(clock_class_->raw(), "realtime"));
+    // LTTng's name: Babeltrace 1.5 reads traces together only if their clocks share a name.
+    check(bt_clock_class_set_name(clock_class_->raw(), "monotonic"));
 
     stream_class_ = Owned<bt_stream_class>::adopt(bt_stream_class_create(trace_class_->raw()));
     check(bt_stream_class_set_default_clock_class(stream_class_->raw(), clock_class_->raw()));

@@ -158,9 +158,6 @@ std::string trace_block(const Uuid& uuid)
 
 std::string environment_block(const Environment& environment)
 {
-    if (environment.empty()) {
-        return {};
-    }
     // A key that needs no change keeps its name, whatever the others become.
     UniqueNames keys;
     for (const EnvironmentEntry& entry : environment) {
