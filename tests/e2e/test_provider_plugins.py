@@ -7,7 +7,7 @@ import subprocess
 from collections import Counter
 
 import pytest
-from harness import BUILD, DATA, OUROBOROS_FILES, component, events, run, start
+from harness import BUILD, DATA, component, events, run, start
 from lttng import TIMEOUT, session_daemon, tell, wait_until
 
 pytest_plugins = ["lttng"]
@@ -33,7 +33,7 @@ def test_the_source_begins_each_event_with_the_providers_fields(sessiond, tmp_pa
     native = payload_classes(tmp_path)[name]
 
     assert len(native) == 6
-    assert payload_classes(OUROBOROS_FILES[0])[name][:6] == native
+    assert payload_classes(DATA / "ouroboros" / "cpp_threads.debug.info")[name][:6] == native
 
 
 def test_a_recording_is_reported_as_the_program_counted_it(sessiond, tmp_path):
