@@ -5,6 +5,8 @@ if(NOT BABELCALL_BUILD_PLUGINS)
   return()
 endif()
 
+add_custom_target(babelcall-plugins)
+
 # One Babeltrace plugin per folder. The arguments are what it links with.
 function(babelcall_add_plugin name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -13,6 +15,7 @@ function(babelcall_add_plugin name)
   endif()
   set(target babeltrace-plugin-${name})
   add_library(${target} MODULE ${sources})
+  add_dependencies(babelcall-plugins ${target})
   set_target_properties(${target} PROPERTIES
     PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/babeltrace2/plugins)
