@@ -16,9 +16,11 @@ std::int64_t as_signed(std::uint64_t number)
 /// Nothing marks a native frame. It has a binary's name, and never an end line or a column.
 FrameKind kind_of(const Frame& frame)
 {
-    const bool is_native = looks_native(frame.filename) && !frame.filename.empty() &&
-                           !frame.filename.ends_with(".pyw") && frame.line_end == 0 &&
-                           frame.column == 0;
+    // Austin empties a Latin-1 name, and Python 3.13 calls constructors from a file `__init__`.
+    const std::string_view name = frame.filename;
+    const bool is_python = name.empty() || name == "__init__" || name.ends_with(".pyw") ||
+                           frame.line_end != 0 || frame.column != 0;
+    const bool is_native = looks_native(name) && !is_python;
     return is_native ? FrameKind::Native : FrameKind::Python;
 }
 
