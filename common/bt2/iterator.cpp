@@ -83,14 +83,14 @@ Filter::Filter(const Setup& setup) : Producer{setup}
     }
 }
 
-Upstream Filter::open_input(const IteratorSetup& setup) const
+Upstream Filter::open_input(const Iterator& reader) const
 {
     if (!bt_port_is_connected(
             bt_port_input_as_port_const(bt_self_component_port_input_as_port_input(input_)))) {
         throw LibraryError{"The input port is not connected"};
     }
     bt_message_iterator* iterator = nullptr;
-    if (bt_message_iterator_create_from_message_iterator(setup.self, input_, &iterator) < 0) {
+    if (bt_message_iterator_create_from_message_iterator(reader.raw(), input_, &iterator) < 0) {
         throw LibraryError{"Cannot start reading the input"};
     }
     return Upstream{Owned<bt_message_iterator>::adopt(iterator)};

@@ -93,8 +93,8 @@ class Filter : public Producer {
 public:
     explicit Filter(const Setup& setup);
 
-protected:
-    Upstream open_input(const IteratorSetup& setup) const;
+    /// Starts a reading of the input, on behalf of one of this filter's iterators.
+    Upstream open_input(const Iterator& reader) const;
 
 private:
     bt_self_component_port_input* input_ = nullptr;

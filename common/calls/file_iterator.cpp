@@ -166,7 +166,7 @@ void FileIterator::close()
 
 void FileIterator::warn()
 {
-    if (!input_ || std::exchange(has_warned_, true)) {
+    if (!input_ || std::exchange(options_.has_warned, true)) {
         return;
     }
     if (input_->decompressed.was_cut_short()) {

@@ -31,6 +31,8 @@ public:
         bool follow;
         /// Other inputs wait while this one is quiet.
         bool is_muxed;
+        /// Shared by the port's iterators, so that a second reading says nothing again.
+        bool& has_warned;
     };
 
     FileIterator(const bt2::IteratorSetup& setup, const Format& format, const bt2::Logger& log,
@@ -66,7 +68,6 @@ private:
     bool has_ended_ = false;
     bool has_sought_ = false;
     bool must_replay_ = false;
-    bool has_warned_ = false;
     std::exception_ptr failure_;
     std::uint64_t record_count_ = 0;
     Clock::time_point rested_at_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
@@ -30,6 +31,7 @@ private:
     std::unique_ptr<Format> format_;
     std::vector<std::string> paths_;
     bool follows_;
+    std::deque<bool> has_warned_;
 };
 
 /// Each input's path, made unique where one is given twice.
