@@ -24,7 +24,8 @@ std::vector<std::string> port_names(const std::vector<std::string>& paths)
 
 FileSource::FileSource(const bt2::Setup& setup, std::unique_ptr<Format> format)
     : Source{setup}, format_{std::move(format)}, paths_{setup.params.strings("inputs")},
-      follows_{setup.params.flag("follow")}, has_warned_(paths_.size())
+      follows_{setup.params.flag("follow")}, has_warned_(paths_.size()),
+      is_being_read_(paths_.size())
 {
     for (const std::string& path : paths_) {
         // Fail now, before a sink has made any output.
@@ -39,6 +40,10 @@ FileSource::FileSource(const bt2::Setup& setup, std::unique_ptr<Format> format)
 
 std::unique_ptr<bt2::Iterator> FileSource::iterate(const bt2::IteratorSetup& setup)
 {
+    if (is_being_read_[setup.port_index] && io::is_pipe(paths_[setup.port_index])) {
+        throw io::Error{"`{}` is a pipe, and cannot be read twice", paths_[setup.port_index]};
+    }
+    is_being_read_[setup.port_index] = true;
     return std::make_unique<FileIterator>(setup, *format_, log(),
                                           FileIterator::Options{paths_[setup.port_index], follows_,
                                                                 is_muxed(setup.port_index),

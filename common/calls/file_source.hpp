@@ -32,6 +32,7 @@ private:
     std::vector<std::string> paths_;
     bool follows_;
     std::deque<bool> has_warned_;
+    std::vector<bool> is_being_read_;
 };
 
 /// Each input's path, made unique where one is given twice.

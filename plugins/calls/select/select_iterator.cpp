@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "bt2/error.hpp"
 #include "bt2/event_copy.hpp"
 
 namespace babelcall::plugin {
@@ -27,6 +28,7 @@ bool SelectIterator::seek_beginning()
 {
     judge_.emplace(criteria_);
     scout_.reset();
+    has_tried_scout_ = false;
     held_.clear();
     early_verdicts_.clear();
     held_weight_ = waiting_weight_ = 0;
@@ -118,10 +120,9 @@ void SelectIterator::release()
 /// Too much is held, so the first waiting entry needs a verdict before its exit comes.
 void SelectIterator::relieve()
 {
-    // By now a pipe can no longer seek, so this tells whether the input can be read twice.
     const bool is_far_from_exit = held_weight_ > greatest_weight;
-    if (!scout_ && is_far_from_exit && input_.can_seek_beginning()) {
-        scout_.emplace(filter_.open_input(*this), criteria_, greatest_weight);
+    if (is_far_from_exit && !std::exchange(has_tried_scout_, true)) {
+        start_scout();
     }
     if (scout_ && is_far_from_exit) {
         if (const auto keep = scout_->take_verdict(held_.begin()->first.first)) {
@@ -132,6 +133,17 @@ void SelectIterator::relieve()
         }
     }
     keep_unjudged();
+}
+
+void SelectIterator::start_scout()
+{
+    try {
+        if (input_.can_seek_beginning()) {
+            scout_.emplace(filter_.open_input(*this), criteria_, greatest_weight);
+        }
+    } catch (const bt2::LibraryError&) {
+        // The input cannot be read twice after all.
+    }
 }
 
 void SelectIterator::keep_unjudged()

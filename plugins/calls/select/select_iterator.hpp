@@ -42,6 +42,7 @@ private:
     void settle_first_early(bool keep);
     void release();
     void relieve();
+    void start_scout();
     void keep_unjudged();
     void give_up_when_idle();
     void finish();
@@ -51,6 +52,7 @@ private:
     bt2::Upstream input_;
     std::optional<Judge> judge_;
     std::optional<Scout> scout_;
+    bool has_tried_scout_ = false;
 
     absl::btree_map<Place, Held> held_;
     std::uint64_t held_weight_ = 0;

@@ -1,0 +1,103 @@
+"""follow=yes reads a growing file as `tail -F` does."""
+
+import json
+import signal
+from datetime import UTC, datetime, timedelta
+
+import profiles
+import pytest
+from harness import component, events, params
+from live import PATIENCE, running, wait_until, watching
+from traces import call, entry, leave, text_of, write
+
+FOLLOW = params(follow=True)
+
+
+def append(path, data):
+    with path.open("ab") as file:
+        file.write(data.encode() if isinstance(data, str) else data)
+
+
+def ids(found):
+    return [event["call_id"] for event in found]
+
+
+def now(seconds=0):
+    return datetime.now(UTC).replace(tzinfo=None) + timedelta(seconds=seconds)
+
+
+def test_a_half_written_record_waits_for_its_end(tmp_path):
+    path = write(tmp_path, call(1))
+    second = text_of(call(2, 5))
+    append(path, second[:40])
+    with watching(path, *FOLLOW) as watcher:
+        assert ids(watcher.take(2)) == ["1", "1"]
+        append(path, second[40:])
+        assert ids(watcher.take(2)) == ["2", "2"]
+        assert watcher.interrupt() == b""
+
+
+@pytest.mark.parametrize("calls_after", [1, 3], ids=["shorter", "longer"])
+def test_truncation_starts_again_from_the_top(calls_after, tmp_path):
+    path = write(tmp_path, call(1) + call(2))
+    with watching(path, *FOLLOW) as watcher:
+        watcher.take(4)
+        write(tmp_path, [r for i in range(calls_after) for r in call(7 + i, 10)])
+        first = watcher.take(2 * calls_after)[0]
+        assert (first["call_id"], first["line"]) == ("7", 1)
+
+
+def test_rotation_finishes_the_old_file_and_pairs_across_it(tmp_path):
+    path = write(tmp_path, [entry(1)])
+    with watching(path, *FOLLOW) as watcher:
+        watcher.take(1)
+        append(path.rename(tmp_path / "old"), text_of(call(2, 1)))
+        write(tmp_path, [leave(1, d=0.005)])
+        got = watcher.take(3)
+        assert (ids(got), got[2]["thread"]) == (["2", "2", "1"], "1.1")
+
+
+def test_a_file_may_appear_later(tmp_path):
+    source = component("source.ouroboros.file", inputs=[tmp_path / "debug.info"], follow=True)
+    other = write(tmp_path, call(1), "other")
+    with watching(*source, other) as watcher:
+        assert ids(watcher.take(2)) == ["1", "1"]
+        write(tmp_path, call(2, now()))
+        assert ids(watcher.take(2)) == ["2", "2"]
+
+
+def test_a_profile_is_followed_through_a_cut_event_and_a_new_recording(tmp_path):
+    path = tmp_path / "profile.mojo"
+    first = profiles.sample(1, definitions=profiles.frame(1, "old"))
+    path.write_bytes(profiles.header() + first + first[:9])
+    with watching(path, *FOLLOW) as watcher:
+        assert watcher.take(3)[2]["@time"] == 1_000_000
+        append(path, first[9:])
+        assert watcher.take(1)[0]["@time"] == 2_000_000
+        path.write_bytes(
+            profiles.header() + profiles.sample(1, definitions=profiles.frame(1, "new"))
+        )
+        last = watcher.take(3)[2]
+        assert (last["@time"], last["frames"][0]["function"]) == (3_000_000, "new")
+
+
+@pytest.mark.parametrize("quiet_content", [b"", profiles.header()], ids=["trace", "profile"])
+def test_a_quiet_input_does_not_stall_the_others(quiet_content, tmp_path):
+    quiet = tmp_path / "quiet.debug.info"
+    quiet.write_bytes(quiet_content)
+    busy = write(tmp_path, call(1, now()))
+    with watching(quiet, *FOLLOW, busy, *FOLLOW) as watcher:
+        assert ids(watcher.take(4 if quiet_content else 2)[-2:]) == ["1", "1"]
+        append(busy, text_of(call(2, now())))
+        assert ids(watcher.take(2)) == ["2", "2"]
+
+
+def test_ctrl_c_leaves_complete_output(tmp_path):
+    path = write(tmp_path, [r for i in range(50) for r in call(i, i)])
+    copy = tmp_path / "copy"
+    with running(path, *FOLLOW, *component("sink.ouroboros.file", path=copy)) as process:
+        wait_until(lambda: copy.exists() and copy.read_text().count("\n") == 100)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(PATIENCE) == 2
+    assert [json.loads(line) for line in copy.open()] == [json.loads(line) for line in path.open()]
+    assert events(copy) == events(path)
