@@ -29,6 +29,8 @@ io::Supply TraceReader::advance()
             due_ = timeline_.pushed();
         } else if (batch_.failure) {
             std::rethrow_exception(batch_.failure);
+        } else if (options_.strict && text_.was_cut_short()) {
+            throw io::Error{"`{}` was cut short", name_};
         } else {
             return io::Supply::End;
         }

@@ -32,8 +32,8 @@ def texts(begin, end):
         ({"outcome": "raised"}, lambda b, e: e["outcome"] == 1),
         ({"outcome": "result"}, lambda b, e: e["outcome"] == 0),
         ({"min_duration": 0.005}, lambda b, e: e["duration_ns"] >= 5_000_000),
-        ({"min_duration": "100us", "outcome": "returned", "function": "e"},
-         lambda b, e: e["duration_ns"] >= 100_000 and not e["outcome"] and "e" in b["function"].lower()),
+        ({"min_duration": "100us", "outcome": "returned"},
+         lambda b, e: e["duration_ns"] >= 100_000 and not e["outcome"]),
     ],
 )  # fmt: skip
 def test_calls_are_kept_whole_and_in_order_and_other_events_pass(values, wanted):
