@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -12,6 +11,8 @@ namespace babelcall::bt2 {
 class ClockClass : public Handle<const bt_clock_class> {
 public:
     using Handle::Handle;
+
+    using Uuid = std::array<std::uint8_t, 16>;
 
     struct Offset {
         std::int64_t seconds;
@@ -31,18 +32,18 @@ public:
     }
 
     /// In cycles; 0 if unknown.
-    std::uint64_t precision() const { return bt_clock_class_get_precision(raw()); }
-
-    std::optional<std::array<std::uint8_t, 16>> uuid() const
+    std::uint64_t precision() const
     {
-        const bt_uuid bytes = bt_clock_class_get_uuid(raw());
-        if (!bytes) {
-            return {};
-        }
-        std::array<std::uint8_t, 16> uuid{};
-        std::copy_n(bytes, uuid.size(), uuid.begin());
-        return uuid;
+#if BABELCALL_BT2_HAS_MIP_1
+        std::uint64_t cycles = 0;
+        const auto availability = bt_clock_class_get_opt_precision(raw(), &cycles);
+        return availability == BT_PROPERTY_AVAILABILITY_AVAILABLE ? cycles : 0;
+#else
+        return bt_clock_class_get_precision(raw());
+#endif
     }
+
+    std::optional<Uuid> uuid() const;
 };
 
 } // namespace babelcall::bt2

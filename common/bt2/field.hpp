@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "bt2/field_class.hpp"
+#include "bt2/version.hpp"
 
 namespace babelcall::bt2 {
 
@@ -21,7 +22,15 @@ public:
     float single_real() const { return bt_field_real_single_precision_get_value(raw()); }
     double double_real() const { return bt_field_real_double_precision_get_value(raw()); }
 
-    std::string_view blob() const { return {}; }
+    std::string_view blob() const
+    {
+#if BABELCALL_BT2_HAS_MIP_1
+        return {reinterpret_cast<const char*>(bt_field_blob_get_data_const(raw())),
+                static_cast<std::size_t>(bt_field_blob_get_length(raw()))};
+#else
+        return {};
+#endif
+    }
 
     std::string_view string() const
     {
@@ -35,14 +44,20 @@ public:
         return Field{bt_field_structure_borrow_member_field_by_index_const(raw(), index)};
     }
 
-    std::uint64_t length() const { return bt_field_array_get_length(raw()); }
+    std::uint64_t length() const
+    {
+        return bt_field_array_get_length(raw());
+    }
     Field element(std::uint64_t index) const
     {
         return Field{bt_field_array_borrow_element_field_by_index_const(raw(), index)};
     }
 
     /// A null handle if the option holds nothing.
-    Field content() const { return Field{bt_field_option_borrow_field_const(raw())}; }
+    Field content() const
+    {
+        return Field{bt_field_option_borrow_field_const(raw())};
+    }
 
     std::uint64_t selected_index() const
     {

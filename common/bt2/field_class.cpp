@@ -1,5 +1,7 @@
 #include "bt2/field_class.hpp"
 
+#include "bt2/version.hpp"
+
 namespace babelcall::bt2 {
 namespace {
 
@@ -56,7 +58,26 @@ std::vector<Mapping> FieldClass::mappings() const
 
 std::vector<Mapping> FieldClass::flags() const
 {
-    return {};
+    std::vector<Mapping> flags;
+#if BABELCALL_BT2_HAS_MIP_1
+    const bool may_have_flags = bt_field_class_get_graph_mip_version(raw()) >= 1;
+    flags.resize(may_have_flags ? bt_field_class_bit_array_get_flag_count(raw()) : 0);
+    for (std::size_t i = 0; i < flags.size(); ++i) {
+        const auto* const flag = bt_field_class_bit_array_borrow_flag_by_index_const(raw(), i);
+        flags[i] = {bt_field_class_bit_array_flag_get_label(flag),
+                    ranges_of(bt_field_class_bit_array_flag_borrow_index_ranges_const(flag))};
+    }
+#endif
+    return flags;
+}
+
+bool FieldClass::is_blob() const
+{
+#if BABELCALL_BT2_HAS_MIP_1
+    return is(BT_FIELD_CLASS_TYPE_BLOB);
+#else
+    return false;
+#endif
 }
 
 std::optional<std::uint64_t> FieldClass::static_length() const
@@ -64,6 +85,11 @@ std::optional<std::uint64_t> FieldClass::static_length() const
     if (is(BT_FIELD_CLASS_TYPE_STATIC_ARRAY)) {
         return bt_field_class_array_static_get_length(raw());
     }
+#if BABELCALL_BT2_HAS_MIP_1
+    if (is(BT_FIELD_CLASS_TYPE_STATIC_BLOB)) {
+        return bt_field_class_blob_static_get_length(raw());
+    }
+#endif
     return {};
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "bt2/version.hpp"
+#include "bt2/api.hpp"
 
 namespace babelcall::bt2 {
 
@@ -41,7 +41,8 @@ public:
     bool is_double() const { return is(BT_FIELD_CLASS_TYPE_DOUBLE_PRECISION_REAL); }
     bool is_option() const { return is(BT_FIELD_CLASS_TYPE_OPTION); }
     bool is_variant() const { return is(BT_FIELD_CLASS_TYPE_VARIANT); }
-    bool is_blob() const { return false; }
+    /// Only Babeltrace 2.1 and later have these.
+    bool is_blob() const;
 
     /// Of an integer or a bit array.
     std::uint64_t bits() const
