@@ -9,7 +9,7 @@ namespace babelcall::ctf {
 /// Files that belong with a trace. Readers would take them for streams if they lay beside those.
 inline constexpr const char* companion_directory = "tracecompass";
 inline constexpr const char* symbol_map_file = "symbols.map";
-inline constexpr const char* analysis_file = "analysis.xml";
+inline constexpr const char* analysis_file = "babelcall.xml";
 
 void make_directories(const std::filesystem::path& path);
 void rename_entry(const std::filesystem::path& from, const std::filesystem::path& to);

@@ -38,6 +38,8 @@ struct Type {
     unsigned bytes = 0;
     bool is_signed = false;
     unsigned base = 10;
+    /// Readers show an array of such bytes as a string.
+    bool is_utf8 = false;
     /// An integer that has labels is an enumeration.
     std::vector<Label> labels;
     /// A structure's members, a variant's options, or the one element type of an array.

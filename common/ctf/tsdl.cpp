@@ -68,8 +68,9 @@ std::string declarations(const std::vector<Member>& members, unsigned depth)
 
 std::string integer_specifier(const Type& type, unsigned depth)
 {
-    std::string integer = fmt::format("integer {{ size = {}; align = 8; signed = {}; base = {}; }}",
-                                      type.bytes * 8, type.is_signed, type.base);
+    std::string integer =
+        fmt::format("integer {{ size = {}; align = 8; signed = {}; base = {};{} }}", type.bytes * 8,
+                    type.is_signed, type.base, type.is_utf8 ? " encoding = UTF8;" : "");
     if (type.labels.empty()) {
         return integer;
     }

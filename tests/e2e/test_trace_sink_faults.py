@@ -12,7 +12,7 @@ import ctf_readers
 import harness
 import pytest
 
-pytestmark = pytest.mark.parametrize("sink", ["sink.calls.ctf"])
+pytestmark = pytest.mark.parametrize("sink", ["sink.calls.ctf", "sink.calls.tracecompass"])
 
 LTTNG = harness.DATA / "lttng"
 CALL_COUNT = 20_000

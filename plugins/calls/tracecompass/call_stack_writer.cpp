@@ -1,0 +1,134 @@
+#include "call_stack_writer.hpp"
+
+#include <functional>
+
+#include "calls/catalog.hpp"
+#include "ctf/directories.hpp"
+#include "io/output.hpp"
+#include "ust_events.hpp"
+
+namespace babelcall::plugin {
+namespace {
+
+constexpr std::string_view xml_analysis =
+#include "babelcall.xml.inc"
+    ;
+
+std::int32_t pid_of(const calls::Process& process)
+{
+    // Linux gives no pid this high.
+    constexpr std::int32_t first_invented = 5'000'000;
+    const std::int64_t pid = process.pid.value_or(0);
+    return static_cast<std::int32_t>(pid > 0 && pid <= INT32_MAX ? pid
+                                                                 : first_invented + process.index);
+}
+
+} // namespace
+
+CallStackWriter::CallStackWriter(ctf::Destination& destination)
+    : destination_{destination}, trace_{destination.add_trace("")},
+      stream_class_{ust::declare(trace_)}, streams_{trace_, stream_class_}
+{}
+
+CallStackWriter::Row& CallStackWriter::row_of(const calls::Track& track)
+{
+    Row& row = calls::grown_to(rows_, track.index);
+    if (row.context.empty()) {
+        // Trace Compass cuts a thread's id to 32 bits, so tracks are numbered afresh. A new name
+        // would split the stack, so the first one stays.
+        row.pid = pid_of(*track.thread->process);
+        row.context = ust::context(row.pid, static_cast<std::int32_t>(track.index + 1),
+                                   row_names_.claim(ust::label(track.name)));
+    }
+    return row;
+}
+
+template <typename PutDetails>
+void CallStackWriter::enqueue(const calls::Span& span, std::int64_t time, bool is_entry,
+                              PutDetails&& put_details)
+{
+    // Trace Compass cannot place a time before the epoch.
+    Step step{static_cast<std::uint64_t>(std::max<std::int64_t>(time, 0)), span.track->index,
+              span.function->index, is_entry};
+    TrackClock& clock = rows_[step.track].queued;
+    step.time = clock.earliest(step);
+    clock = {step.time, is_entry};
+    queue_.push(step, put_details);
+    if (queue_.is_full()) {
+        queue_.pop_earlier_half(std::bind_front(&CallStackWriter::write, this));
+        if (destination_.needs_flush()) {
+            streams_.flush();
+        }
+    }
+}
+
+void CallStackWriter::begin(const calls::Span& span)
+{
+    symbols_.note_use(*span.function, row_of(*span.track).pid);
+    enqueue(span, span.begin, true, [&](ctf::Buffer& out) { ust::put_entry_details(out, span); });
+}
+
+void CallStackWriter::end(const calls::Span& span, const calls::SpanEnd& end)
+{
+    symbols_.add_cost(*span.function, calls::elapsed(span.begin, end.time));
+    enqueue(span, end.time, false, [&](ctf::Buffer& out) { ust::put_exit_details(out, end); });
+}
+
+void CallStackWriter::write(const Step& step, std::string_view details)
+{
+    if (has_failed_) {
+        return;
+    }
+    Row& row = rows_[step.track];
+    std::uint64_t time = row.written.earliest(step);
+    // Readers may merge equal times from two streams in either order.
+    const bool is_tie = row.stream && time == row.written.time;
+    if (!is_tie || row.stream->time > time) {
+        time += is_tie ? 1 : 0;
+        row.stream = &streams_.stream_for(time);
+        time = std::max(time, row.stream->time);
+    }
+    row.stream->time = time;
+    row.written = {time, step.is_entry};
+    first_time_ = std::min(first_time_, time);
+    last_time_ = std::max(last_time_, time);
+
+    const Symbols::Symbol& symbol = symbols_[step.function];
+    has_failed_ = true;
+    row.stream->writer.write_event(
+        step.is_entry ? ust::FunctionEntry : ust::FunctionExit, time, [&](ctf::Buffer& out) {
+            out.put_bytes(row.context);
+            out.put_bytes(step.is_entry ? symbol.entry_start : symbol.exit_start);
+            out.put_bytes(details);
+        });
+    has_failed_ = false;
+}
+
+void CallStackWriter::flush()
+{
+    queue_.pop_all(std::bind_front(&CallStackWriter::write, this));
+    streams_.flush();
+}
+
+void CallStackWriter::finish()
+{
+    flush();
+    trace_.write_metadata();
+    // Only now is it known which functions cost most, so their names get a stream of their own.
+    ctf::StreamWriter names{trace_, stream_class_, 0, "symbols"};
+    symbols_.embed(names, first_time_ - std::min<std::uint64_t>(first_time_, 1), last_time_);
+    names.finish();
+    write_companions();
+}
+
+void CallStackWriter::write_companions() const
+{
+    const std::filesystem::path directory = trace_.directory() / ctf::companion_directory;
+    ctf::make_directories(directory);
+    symbols_.write_map(directory / ctf::symbol_map_file);
+    io::Output analysis{directory / ctf::analysis_file, false};
+    analysis.write(xml_analysis);
+    analysis.commit();
+}
+
+} // namespace babelcall::plugin

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "calls/spans.hpp"
+#include "ctf/destination.hpp"
+#include "step_queue.hpp"
+#include "stream_pool.hpp"
+#include "symbols.hpp"
+
+namespace babelcall::plugin {
+
+/// Writes spans as the function entries and exits of one trace, each track as a thread.
+class CallStackWriter {
+public:
+    explicit CallStackWriter(ctf::Destination& destination);
+
+    void begin(const calls::Span& span);
+    void end(const calls::Span& span, const calls::SpanEnd& end);
+
+    /// Writes what waits in memory.
+    void flush();
+    /// Also writes the names, and the files that go with the trace.
+    void finish();
+
+    std::size_t function_count() const { return symbols_.count(); }
+
+private:
+    /// Keeps the steps of a track in order, and each span at least 1 ns long, since Trace Compass
+    /// drops one that lasts no time.
+    struct TrackClock {
+        std::uint64_t earliest(const Step& step) const
+        {
+            return std::max(step.time, time + (follows_entry && !step.is_entry ? 1 : 0));
+        }
+
+        std::uint64_t time = 0;
+        bool follows_entry = false;
+    };
+
+    struct Row {
+        std::int32_t pid = 0;
+        std::string context;
+        TrackClock queued;
+        TrackClock written;
+        StreamPool::Stream* stream = nullptr;
+    };
+
+    Row& row_of(const calls::Track& track);
+    template <typename PutDetails>
+    void enqueue(const calls::Span& span, std::int64_t time, bool is_entry,
+                 PutDetails&& put_details);
+    void write(const Step& step, std::string_view details);
+    void write_companions() const;
+
+    ctf::Destination& destination_;
+    ctf::TraceWriter& trace_;
+    ctf::StreamClass stream_class_;
+    StreamPool streams_;
+    StepQueue queue_;
+    Symbols symbols_;
+    /// By the track's index.
+    std::vector<Row> rows_;
+    ctf::UniqueNames row_names_;
+    std::uint64_t first_time_ = std::numeric_limits<std::uint64_t>::max();
+    std::uint64_t last_time_ = 0;
+    /// Stacks would be wrong after a gap, so nothing follows a failed write.
+    bool has_failed_ = false;
+};
+
+} // namespace babelcall::plugin
