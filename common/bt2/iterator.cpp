@@ -54,25 +54,6 @@ void Source::add_port(const std::string& name)
     }
 }
 
-bool Source::is_muxed(std::size_t port_index) const
-{
-    const bt_connection* const connection =
-        bt_port_borrow_connection_const(bt_port_output_as_port_const(
-            bt_self_component_port_output_as_port_output(ports_[port_index])));
-    const bt_component* const next = bt_port_borrow_component_const(
-        bt_port_input_as_port_const(bt_connection_borrow_downstream_port_const(connection)));
-    if (!bt_component_is_filter(next)) {
-        return false;
-    }
-    const auto* const filter = reinterpret_cast<const bt_component_filter*>(next);
-    int connected = 0;
-    for (std::uint64_t i = 0; i < bt_component_filter_get_input_port_count(filter); ++i) {
-        connected += bt_port_is_connected(bt_port_input_as_port_const(
-            bt_component_filter_borrow_input_port_by_index_const(filter, i)));
-    }
-    return connected > 1;
-}
-
 Filter::Filter(const Setup& setup) : Producer{setup}
 {
     auto* const self = reinterpret_cast<bt_self_component_filter*>(raw());

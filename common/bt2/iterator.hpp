@@ -16,6 +16,7 @@ namespace babelcall::bt2 {
 struct IteratorSetup {
     bt_self_message_iterator* self;
     std::size_t port_index;
+    const bt_port_output* port;
 };
 
 /// The state of one reading of one output port.
@@ -80,9 +81,6 @@ protected:
 class Source : public Producer {
 public:
     using Producer::Producer;
-
-    /// Whether a port feeds a component that has other inputs, which wait when it is quiet.
-    bool is_muxed(std::size_t port_index) const;
 
 protected:
     void add_port(const std::string& name);

@@ -23,8 +23,8 @@ int status_of(Flow flow)
 
 std::string help_text(const ClassInfo& info, std::string_view full_name)
 {
-    return fmt::format("{}\n\n{}\nSee the babeltrace2-{}(7) manual page.", info.help,
-                       describe(info.params), full_name);
+    return fmt::format("{}\n\n{}\nSee the babeltrace2-{}(7) and {} manual pages.", info.help,
+                       describe(info.params), full_name, overview_page);
 }
 
 bt_component_class_sink_graph_is_configured_method_status connect(bt_self_component_sink* self)
@@ -55,7 +55,8 @@ initialize_iterator(bt_self_message_iterator* self, bt_self_message_iterator_con
 {
     return guard<bt_message_iterator_class_initialize_method_status>(self, [&] {
         auto& producer = component_of<Producer>(bt_self_message_iterator_borrow_component(self));
-        auto iterator = producer.iterate({self, producer.port_index(port)});
+        auto iterator = producer.iterate(
+            {self, producer.port_index(port), bt_self_component_port_output_as_port_output(port)});
         bt_self_message_iterator_configuration_set_can_seek_forward(options,
                                                                     iterator->can_seek_forward());
         bt_self_message_iterator_set_data(self, iterator.release());

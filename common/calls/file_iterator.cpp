@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <absl/time/clock.h>
+#include <unistd.h>
 
 #include "io/text.hpp"
 
@@ -87,7 +88,8 @@ bt2::Flow FileIterator::send_records()
     if (!input_) {
         input_.emplace(format_, options_.path, options_.follow);
         log_.info("Reading `{}`", options_.path);
-        if (log_.shows_notes() && !log_.shows_info() && !options_.follow) {
+        const bool prints = options_.downstream.may_print && io::may_reach_terminal(STDOUT_FILENO);
+        if (!prints && log_.shows_notes() && !log_.shows_info() && !options_.follow) {
             progress_.emplace(options_.path, input_->file.size());
         }
     }
@@ -134,7 +136,7 @@ bool FileIterator::wait_for_pipe()
 bt2::Flow FileIterator::rest()
 {
     stream_.close_packet();
-    if (options_.follow && options_.is_muxed) {
+    if (options_.follow && options_.downstream.is_muxed) {
         // Promise in steps, or the muxer would ask again at once and never sleep.
         const absl::Time promise = absl::Now() - greatest_write_delay;
         const std::int64_t time = absl::ToUnixNanos(promise);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "bt2/downstream.hpp"
 #include "calls/format.hpp"
 #include "io/decoded_input.hpp"
 #include "io/file_input.hpp"
@@ -29,8 +30,7 @@ public:
     struct Options {
         std::string path;
         bool follow;
-        /// Other inputs wait while this one is quiet.
-        bool is_muxed;
+        bt2::Downstream downstream;
         /// Shared by the port's iterators, so that a second reading says nothing again.
         bool& has_warned;
     };

@@ -46,7 +46,7 @@ std::unique_ptr<bt2::Iterator> FileSource::iterate(const bt2::IteratorSetup& set
     is_being_read_[setup.port_index] = true;
     return std::make_unique<FileIterator>(setup, *format_, log(),
                                           FileIterator::Options{paths_[setup.port_index], follows_,
-                                                                is_muxed(setup.port_index),
+                                                                bt2::look_downstream(setup.port),
                                                                 has_warned_[setup.port_index]});
 }
 

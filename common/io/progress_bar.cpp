@@ -1,12 +1,11 @@
 #include "io/progress_bar.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 
 #include <fmt/core.h>
-#include <stdio_ext.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,20 +31,10 @@ using namespace std::chrono_literals;
 constexpr auto first_delay = 500ms;
 constexpr auto redraw_period = 100ms;
 
-/// A pipe may lead to a pager, or to a filter that prints.
-bool may_reach_terminal(int descriptor)
-{
-    struct stat status {};
-    return ::isatty(descriptor) != 0 || (::fstat(descriptor, &status) == 0 &&
-                                         (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
-}
-
 bool terminal_is_free()
 {
-    // Babeltrace's own sinks print through stdio, which allocates its buffer on first use.
-    const bool prints_events = __fbufsize(stdout) > 0 && may_reach_terminal(STDOUT_FILENO);
     const pid_t foreground = ::tcgetpgrp(STDERR_FILENO);
-    return !terminal_state.taken && !prints_events && (foreground < 0 || foreground == ::getpgrp());
+    return !terminal_state.taken && (foreground < 0 || foreground == ::getpgrp());
 }
 
 void show(std::string_view text)
@@ -54,6 +43,13 @@ void show(std::string_view text)
 }
 
 } // namespace
+
+bool may_reach_terminal(int descriptor)
+{
+    struct stat status {};
+    return ::isatty(descriptor) != 0 || (::fstat(descriptor, &status) == 0 &&
+                                         (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
+}
 
 ProgressBar::ProgressBar(std::string label, std::uint64_t total)
     : label_{std::move(label)}, total_{total}, next_draw_{std::chrono::steady_clock::now() +

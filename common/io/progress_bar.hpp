@@ -6,6 +6,9 @@
 
 namespace babelcall::io {
 
+/// A pipe counts, since it may lead to a pager or to a filter that prints.
+bool may_reach_terminal(int descriptor);
+
 /// One line on standard error that shows how far a long read has come. It stays off unless
 /// standard error is a terminal on which nothing else is being printed.
 class ProgressBar {

@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "io/error.hpp"
 #include "io/text.hpp"
+#include "mojo/bad_data.hpp"
 
 namespace babelcall::mojo {
 namespace {
@@ -45,8 +45,7 @@ bool Decoder::apply_any(const RawEvent& event, int version)
     }
     if (tasks_.awaits_frames()) {
         if (event.id != EventId::FrameReference) {
-            throw io::Error{
-                "a task's stack has fewer frames than it declares; the file is corrupt"};
+            throw BadData{"a task's stack has fewer frames than it declares; the file is corrupt"};
         }
         tasks_.add_frame(keys_.frame(numbers[0]));
         return true;
@@ -71,8 +70,8 @@ bool Decoder::apply_any(const RawEvent& event, int version)
     } else if (event.id == EventId::Metadata) {
         add_metadata(event);
     } else if (state_ == State::BeforeSamples || (state_ != State::InSample && !is_task_report)) {
-        throw io::Error{"event {} is outside any sample; the file is corrupt",
-                        static_cast<int>(event.id)};
+        throw BadData{"event {} is outside any sample; the file is corrupt",
+                      static_cast<int>(event.id)};
     } else {
         apply_in_sample(event);
     }
@@ -233,14 +232,14 @@ void Decoder::check_table_size() const
     if (frames_.bytes() + keys_.bytes() + clock_.bytes() + last_stack_bytes_ +
             last_stacks_.size() * bytes_per_thread >
         limits::table_bytes) {
-        throw io::Error{"its frames, strings and threads are over the limit of {} MiB",
-                        limits::table_bytes >> 20};
+        throw BadData{"its frames, strings and threads are over the limit of {} MiB",
+                      limits::table_bytes >> 20};
     }
 }
 
 void Decoder::throw_too_deep()
 {
-    throw io::Error{"a stack is over the limit of {} frames", limits::stack_depth};
+    throw BadData{"a stack is over the limit of {} frames", limits::stack_depth};
 }
 
 } // namespace babelcall::mojo

@@ -18,7 +18,7 @@
 
 namespace babelcall::mojo {
 
-/// Turns events into records. Throws io::Error, without a position, for events that make no sense.
+/// Turns events into records. Throws BadData for events that make no sense.
 class Decoder {
 public:
     /// Returns false if records must be taken first; give the same event again after that.

@@ -1,6 +1,6 @@
 #include "mojo/key_tables.hpp"
 
-#include "io/error.hpp"
+#include "mojo/bad_data.hpp"
 
 namespace babelcall::mojo {
 
@@ -51,7 +51,7 @@ std::string_view KeyTables::string(std::uint64_t key) const
     }
     // Key 1 is reserved, and austin-python writes 0 without defining it.
     if (key > 1) {
-        throw io::Error{"string {} is used but never defined; the file is corrupt", key};
+        throw BadData{"string {} is used but never defined; the file is corrupt", key};
     }
     return key == 0 ? "" : "<unknown>";
 }
@@ -63,7 +63,7 @@ const Frame* KeyTables::frame_from_elsewhere(std::uint64_t key) const
             return table->frames.at(key);
         }
     }
-    throw io::Error{"frame {} is used but never defined; the file is corrupt", key};
+    throw BadData{"frame {} is used but never defined; the file is corrupt", key};
 }
 
 std::size_t KeyTables::bytes() const

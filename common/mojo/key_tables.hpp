@@ -27,7 +27,7 @@ public:
     void define(std::uint64_t key, std::string_view interned);
     void define(std::uint64_t key, const Frame* frame);
 
-    /// These throw io::Error for a key with no definition.
+    /// These throw BadData for a key with no definition.
     std::string_view string(std::uint64_t key) const;
     const Frame* frame(std::uint64_t key) const
     {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "io/error.hpp"
 #include "io/time.hpp"
+#include "mojo/bad_data.hpp"
 
 namespace babelcall::mojo {
 
@@ -79,10 +79,13 @@ io::Supply ProfileReader::decode()
     next_record_ = 0;
     try {
         read_events();
-    } catch (const io::Error& error) {
+    } catch (const BadData& error) {
         failure_ = std::make_exception_ptr(
             io::Error{"`{}`, byte {}: {}", name_, scanner_.offset(), error.what()});
-        has_ended_ = true;
+    } catch (const io::Error&) {
+        failure_ = std::current_exception();
+    }
+    if (failure_ && !std::exchange(has_ended_, true)) {
         decoder_.end_file();
     }
     version_ = std::max(version_, scanner_.version());
@@ -117,7 +120,7 @@ void ProfileReader::end_file(bool is_inside_event)
 {
     const bool is_cut = !decoder_.end_file() || is_inside_event;
     if (options_.strict && (is_cut || input_.was_cut_short())) {
-        throw io::Error{"the file was cut short"};
+        throw BadData{"the file was cut short"};
     }
     if (is_cut) {
         warnings_.push_back(

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "io/error.hpp"
 #include "io/file_kind.hpp"
+#include "mojo/bad_data.hpp"
 #include "mojo/limits.hpp"
 
 namespace babelcall::mojo {
@@ -55,8 +55,8 @@ void Scanner::check_magic(bool has_ended) const
     const std::string_view head{cursor_, end_};
     if (!magic.starts_with(head.substr(0, magic.size())) &&
         (has_ended || head.size() >= telling_size)) {
-        throw io::Error{"not a MOJO profile: it looks like {}",
-                        io::describe_content(head.substr(0, telling_size))};
+        throw BadData{"not a MOJO profile: it looks like {}",
+                      io::describe_content(head.substr(0, telling_size))};
     }
 }
 
@@ -73,8 +73,8 @@ bool Scanner::take_header()
     }
     if (version < 1 || version > latest_version) {
         event_start_ += magic.size();
-        throw io::Error{"unknown MOJO version {}; versions 1 to {} are supported",
-                        static_cast<std::int64_t>(version), latest_version};
+        throw BadData{"unknown MOJO version {}; versions 1 to {} are supported",
+                      static_cast<std::int64_t>(version), latest_version};
     }
     version_ = static_cast<int>(version);
     return true;
@@ -88,8 +88,8 @@ bool Scanner::take_event(RawEvent& event)
     event.id = static_cast<EventId>(*cursor_++);
     event.numbers = {};
     if (event.id >= EventId::StackRepeat && event.id <= EventId::RunningTask && version_ < 4) {
-        throw io::Error{"event {} does not exist in MOJO version {}", static_cast<int>(event.id),
-                        version_};
+        throw BadData{"event {} does not exist in MOJO version {}", static_cast<int>(event.id),
+                      version_};
     }
     switch (event.id) {
     case EventId::InvalidFrame:
@@ -119,7 +119,7 @@ bool Scanner::take_event(RawEvent& event)
         return take_text(event.texts[0]) && take_text(event.texts[1]);
     }
     // Events have no length, so there is no skipping this one.
-    throw io::Error{"unknown event {}; the file is corrupt", static_cast<int>(event.id)};
+    throw BadData{"unknown event {}; the file is corrupt", static_cast<int>(event.id)};
 }
 
 bool Scanner::take_numbers(RawEvent& event, std::size_t count)
@@ -137,7 +137,7 @@ bool Scanner::take_text(std::string_view& text)
     const std::string_view rest{cursor_, end_};
     text = rest.substr(0, rest.find('\0'));
     if (text.size() > limits::string_bytes) {
-        throw io::Error{"a string is over the limit of {} MiB", limits::string_bytes >> 20};
+        throw BadData{"a string is over the limit of {} MiB", limits::string_bytes >> 20};
     }
     if (text.size() == rest.size()) {
         return false;
@@ -148,7 +148,7 @@ bool Scanner::take_text(std::string_view& text)
 
 void Scanner::throw_number_too_long()
 {
-    throw io::Error{"a number has more than 64 bits; the file is corrupt"};
+    throw BadData{"a number has more than 64 bits; the file is corrupt"};
 }
 
 } // namespace babelcall::mojo

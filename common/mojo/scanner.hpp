@@ -18,7 +18,7 @@ struct RawEvent {
     std::array<std::string_view, 2> texts;
 };
 
-/// Cuts bytes into events, however the input splits them. Throws io::Error, without a position,
+/// Cuts bytes into events, however the input splits them. Throws BadData
 /// for what is not MOJO.
 class Scanner {
 public:

@@ -1,6 +1,6 @@
 #include "mojo/task_reports.hpp"
 
-#include "io/error.hpp"
+#include "mojo/bad_data.hpp"
 #include "mojo/limits.hpp"
 
 namespace babelcall::mojo {
@@ -12,16 +12,16 @@ void TaskReports::make_room()
         waiters_.clear();
     }
     if (reports_.size() + frames_.size() + waiters_.size() >= limits::task_items) {
-        throw io::Error{"one sample's task reports, frames and waiters are over the limit of {}",
-                        limits::task_items};
+        throw BadData{"one sample's task reports, frames and waiters are over the limit of {}",
+                      limits::task_items};
     }
 }
 
 void TaskReports::begin_stack(const TaskStack& header, std::uint64_t frame_count)
 {
     if (frame_count > limits::stack_depth) {
-        throw io::Error{"a task's stack of {} frames is over the limit of {}",
-                        static_cast<std::int64_t>(frame_count), limits::stack_depth};
+        throw BadData{"a task's stack of {} frames is over the limit of {}",
+                      static_cast<std::int64_t>(frame_count), limits::stack_depth};
     }
     make_room();
     reports_.push_back({header, frames_.size(), frame_count});

@@ -10,7 +10,7 @@ namespace babelcall::mojo {
 /// Gathers task events into records. A stack's frames and a task's waiters come one by one.
 class TaskReports {
 public:
-    // These throw io::Error past a limit.
+    // These throw BadData past a limit.
     void begin_stack(const TaskStack& header, std::uint64_t frame_count);
     void add_frame(const Frame* frame);
     void add_waiter(std::int64_t pid, std::uint64_t task_id, std::uint64_t waiter);

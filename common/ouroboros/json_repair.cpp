@@ -73,6 +73,20 @@ std::string repair_json(std::string_view json)
     return repaired;
 }
 
+std::string shorten_numbers(std::string_view json)
+{
+    constexpr std::size_t most_digits = 18;
+    std::string shortened;
+    std::size_t digits = 0;
+    for (const char byte : json) {
+        digits = byte >= '0' && byte <= '9' ? digits + 1 : 0;
+        if (digits <= most_digits) {
+            shortened += byte;
+        }
+    }
+    return shortened;
+}
+
 std::size_t find_last_object(std::string_view text)
 {
     if (!text.ends_with('}')) {

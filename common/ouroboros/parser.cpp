@@ -34,7 +34,7 @@ bool has_replacement_character(std::string_view text)
 /// Whether this is what syslog or a console puts before a line, and not a torn record.
 bool is_log_prefix(std::string_view text)
 {
-    return text.find_first_of(std::string_view{"\"{\0", 3}) == npos &&
+    return text.find_first_of(std::string_view{"{\0", 2}) == npos && text.find("\":") == npos &&
            std::string_view{" \t:]>|"}.find(text.back()) != npos;
 }
 
@@ -231,7 +231,11 @@ std::string_view Parser::parse_repaired(std::string_view text)
     std::string json = repair_json(text);
     const std::size_t size = json.size();
     json.resize(size + TextBlock::padding, ' ');
-    switch (json_->validator.parse(json.data(), size, false).error()) {
+    auto error = json_->validator.parse(json.data(), size, false).error();
+    if (error == simdjson::NUMBER_ERROR) {
+        error = json_->validator.parse(shorten_numbers(json)).error();
+    }
+    switch (error) {
     case simdjson::SUCCESS:
         break;
     case simdjson::MEMALLOC:

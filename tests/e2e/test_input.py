@@ -125,7 +125,7 @@ def terminal_output(*args, stderr_is_terminal=True):
     screen, terminal = pty.openpty()
     stderr = terminal if stderr_is_terminal else subprocess.PIPE
     options = {"stdin": subprocess.PIPE, "stdout": terminal, "stderr": stderr}
-    shown = b""
+    shown = bytearray()
     with running("/dev/stdin", *args, env={"TERM": "xterm"}, **options) as process:
 
         def feed():
@@ -146,7 +146,7 @@ def terminal_output(*args, stderr_is_terminal=True):
 def test_a_long_read_shows_progress_and_erases_it():
     shown = terminal_output("-o", "dummy")
     assert b" MB /dev/stdin" in shown
-    assert shown.endswith(b"\r\x1b[K")
+    assert shown.replace(b"\x1b[0m", b"").endswith(b"\r\x1b[K")
 
 
 def test_progress_needs_a_terminal():

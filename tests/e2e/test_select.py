@@ -40,8 +40,10 @@ def test_calls_are_kept_whole_and_in_order_and_other_events_pass(values, wanted)
     whole = events(TRACE)
     pairs, in_flight = pair(whole)
     dropped = {event["line"] for both in pairs if not wanted(*both) for event in both}
-    assert not in_flight
     assert 0 < len(dropped) < 2 * len(pairs)
+    # A call that never returns can meet only the conditions that its entry decides.
+    needs_exit = "outcome" in values or "min_duration" in values
+    dropped |= {e["line"] for e in in_flight if needs_exit or not wanted(e, {"value": ""})}
     assert events(TRACE, *select(**values)) == [e for e in whole if e["line"] not in dropped]
 
 
@@ -73,7 +75,7 @@ def test_max_depth_drops_deeper_calls(tmp_path):
 @pytest.mark.parametrize(("name", "field"), [("function", "function"), ("file", "filename")])
 def test_a_sample_is_kept_if_any_frame_matches(name, field):
     whole = events(PROFILE)
-    word = named(whole, "mojo:sample")[-1]["frames"][-1][field]
+    word = max((s["frames"] for s in named(whole, "mojo:sample")), key=len)[-1][field]
     want = [
         event
         for event in whole
