@@ -78,6 +78,7 @@ CallSpans::Call& CallSpans::hold_call(const ouroboros::CallEntry& entry)
     call.span.call_id = text.substr(0, entry.call_id.size());
     call.span.args = text.substr(entry.call_id.size(), entry.args.size());
     call.span.kwargs = text.substr(bytes - entry.kwargs.size());
+    call.span.cpu = entry.cpu;
     call.number = entries_++;
     call.holders = 1;
     call.awaits_exit = true;

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include <fmt/core.h>
+#include "calls/labels.hpp"
 
 namespace babelcall::calls {
 namespace {
@@ -119,11 +119,7 @@ const Thread& Catalog::sampled_thread(const Process& process, std::int64_t iid,
 
 Track& Catalog::add_track(const Thread& thread, TrackKind kind, std::string_view suffix)
 {
-    std::string name = thread.name.empty() ? "unnamed" : thread.name;
-    if (thread.iid > 0) {
-        name += fmt::format(" interpreter {}", thread.iid);
-    }
-    name += suffix;
+    std::string name = label_of(thread).append(suffix);
     return tracks_.emplace_back(Track{next_index(tracks_), &thread, kind, std::move(name)});
 }
 

@@ -61,6 +61,7 @@ void SpanBuilder::on_task_waiters(const Stamp& stamp, const mojo::TaskWaiters& w
 
 void SpanBuilder::on_loss(const Stamp& stamp, const Loss& loss)
 {
+    has_losses_ = true;
     calls_.note_loss(stamp, loss);
     handler_.on_loss(stamp, loss);
 }

@@ -21,6 +21,8 @@ public:
     void finish();
 
     const Catalog& catalog() const { return catalog_; }
+    /// Whether a tracer discarded any events.
+    bool has_losses() const { return has_losses_; }
 
     void on_call_entry(const Stamp& stamp, const ouroboros::CallEntry& entry) override;
     void on_call_exit(const Stamp& stamp, const ouroboros::CallExit& exit) override;
@@ -39,6 +41,7 @@ private:
     Catalog catalog_;
     CallSpans calls_;
     SampleSpans samples_;
+    bool has_losses_ = false;
 };
 
 } // namespace babelcall::calls

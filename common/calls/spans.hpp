@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -82,6 +83,8 @@ struct Span {
     const Span* caller = nullptr;
     /// The rest of a call that was cut and whose exit came after all. Its end follows at once.
     bool is_resumed = false;
+    /// At its entry; -1 if unknown.
+    std::int32_t cpu = -1;
 
     bool is_call() const { return function->kind == FunctionKind::Traced; }
 };
@@ -150,6 +153,22 @@ struct PlacedSample {
     std::int64_t begin;
     std::int64_t end;
     const mojo::Sample& record;
+
+    /// As recorded, so 0 in memory mode.
+    std::uint64_t time_ns() const
+    {
+        constexpr std::int64_t longest_us = INT64_MAX / 1000;
+        return static_cast<std::uint64_t>(std::clamp<std::int64_t>(record.time_us, 0, longest_us)) *
+               1000;
+    }
+    std::uint64_t allocated_bytes() const
+    {
+        return record.memory_bytes > 0 ? static_cast<std::uint64_t>(record.memory_bytes) : 0;
+    }
+    std::uint64_t released_bytes() const
+    {
+        return record.memory_bytes < 0 ? -static_cast<std::uint64_t>(record.memory_bytes) : 0;
+    }
 };
 
 /// Receives what a SpanBuilder makes. Spans and their text last for the call alone.

@@ -1,7 +1,12 @@
 #include "bt2/plugin.hpp"
+#include "collapsed/collapsed_sink.hpp"
 #include "ctf/ctf_sink.hpp"
+#include "flamegraph/flamegraph_sink.hpp"
+#include "report/report_sink.hpp"
 #include "select/select_filter.hpp"
+#include "trace_event/trace_event_sink.hpp"
 #include "tracecompass/tracecompass_sink.hpp"
+#include "tree/tree_sink.hpp"
 
 using namespace babelcall::plugin;
 
@@ -9,3 +14,8 @@ BABELCALL_PLUGIN(calls, "Convert, filter and view calls and samples");
 BABELCALL_FILTER(SelectFilter, "select");
 BABELCALL_SINK(CtfSink, "ctf");
 BABELCALL_SINK(TraceCompassSink, "tracecompass");
+BABELCALL_SINK(ReportSink, "report");
+BABELCALL_SINK(TreeSink, "tree");
+BABELCALL_SINK(CollapsedSink, "collapsed");
+BABELCALL_SINK(FlameGraphSink, "flamegraph");
+BABELCALL_SINK(TraceEventSink, "trace-event");

@@ -1,0 +1,11 @@
+# The flame graph's page is built into the plugin, one string per file.
+set(constants "")
+foreach(file page.html page.css stacks.js page.js)
+  set(path ${CMAKE_CURRENT_LIST_DIR}/flamegraph/${file})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} content)
+  string(MAKE_C_IDENTIFIER ${file} identifier)
+  string(APPEND constants "constexpr std::string_view ${identifier} = R\"file(${content})file\";\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/flamegraph_files.inc CONTENT "@constants@" @ONLY)
+target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+
+#include "calls/file_sink.hpp"
+#include "calls/span_builder.hpp"
+#include "calls/stack_totals.hpp"
+#include "collapsed/austin_lines.hpp"
+
+namespace babelcall::plugin {
+
+/// Writes one line per distinct stack, in the form that flame graph tools read.
+class CollapsedSink final : public calls::FileSink {
+public:
+    static constexpr std::array params{
+        calls::path_param,
+        calls::overwrite_param,
+        calls::metric_param,
+        bt2::ParamSpec{"compat", bt2::ParamType::Choice,
+                       "Print each sample and the metadata exactly as this program does.",
+                       "mojo2austin"},
+    };
+    static constexpr bt2::ClassInfo info{
+        "Write folded stacks, for flamegraph.pl and speedscope.",
+        "Adds up calls and samples, and writes one line per distinct stack with its weight in\n"
+        "microseconds or bytes.",
+        params};
+
+    explicit CollapsedSink(const bt2::Setup& setup);
+
+private:
+    void on_idle() override;
+    void write_end() override;
+
+    bool mimics_austin_;
+    AustinLines austin_lines_;
+    calls::StackTotals totals_;
+    calls::SpanBuilder spans_{totals_};
+};
+
+} // namespace babelcall::plugin

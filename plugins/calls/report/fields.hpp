@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "report/report.hpp"
+
+// How figures are spelt for scripts.
+namespace babelcall::plugin::report {
+
+struct Field {
+    std::string_view name;
+    /// The first alternative is JSON's null, and an empty cell.
+    std::variant<std::monostate, std::string_view, std::uint64_t> value;
+};
+
+/// The keys of a function in JSON, which are also the columns of CSV.
+std::array<Field, 19> fields_of(const FunctionRow& row);
+
+std::string_view name_of(calls::Unfinished state);
+/// Empty for an input that is not a profile.
+std::string_view mode_of(const calls::Origin& origin);
+
+} // namespace babelcall::plugin::report

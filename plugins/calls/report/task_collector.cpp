@@ -1,0 +1,68 @@
+#include "report/task_collector.hpp"
+
+#include <algorithm>
+
+#include "calls/catalog.hpp"
+
+namespace babelcall::plugin::report {
+
+TaskCollector::Key TaskCollector::key_of(const calls::Track& track)
+{
+    return {track.thread->process->index, track.task_id};
+}
+
+void TaskCollector::move(const calls::Track& track, std::int64_t time, calls::Sites stack)
+{
+    TaskRow& row = tasks_[key_of(track)].row;
+    if (!row.track) {
+        row.track = &track;
+        row.begin = row.end = time;
+    }
+    row.end = std::max(row.end, time);
+    row.has_finished = stack.empty();
+    if (!stack.empty()) {
+        row.stack.assign(stack.begin(), stack.end());
+    }
+}
+
+void TaskCollector::add_sample(const calls::PlacedSample& sample, const SampleSum& weight)
+{
+    calls::grown_to(latest_by_process_, sample.track.thread->process->index) = sample.end;
+    if (sample.task) {
+        tasks_[key_of(*sample.task)].row.running.add(weight);
+    }
+}
+
+void TaskCollector::set_waiters(const calls::Process& process, const mojo::TaskWaiters& record)
+{
+    tasks_[{process.index, record.task_id}].waiters.assign(record.waiters.begin(),
+                                                           record.waiters.end());
+    for (const std::uint64_t waiter : record.waiters) {
+        tasks_[{process.index, waiter}].row.awaited.insert(record.task_id);
+    }
+}
+
+std::vector<TaskRow> TaskCollector::take_rows()
+{
+    for (const auto& [key, task] : tasks_) {
+        for (const std::uint64_t id : task.waiters) {
+            TaskRow& waiter = tasks_.at({key.first, id}).row;
+            if (!task.row.has_finished && !waiter.has_finished) {
+                waiter.awaits.insert(key.second);
+            }
+        }
+    }
+    std::vector<TaskRow> rows;
+    for (auto& [key, task] : tasks_) {
+        if (!task.row.has_finished && key.first < latest_by_process_.size()) {
+            task.row.end = std::max(task.row.end, latest_by_process_[key.first]);
+        }
+        if (task.row.track) {
+            rows.push_back(std::move(task.row));
+        }
+    }
+    std::ranges::sort(rows, {}, [](const TaskRow& row) { return row.track->index; });
+    return rows;
+}
+
+} // namespace babelcall::plugin::report

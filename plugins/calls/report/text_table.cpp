@@ -1,0 +1,108 @@
+#include "report/text_table.hpp"
+
+#include <algorithm>
+
+#include "io/columns.hpp"
+#include "io/text.hpp"
+#include "io/units.hpp"
+
+namespace babelcall::plugin::report {
+namespace {
+
+/// Before each column, the first included.
+constexpr std::size_t gap = 2;
+/// Dispensable columns go before a text gets narrower than this.
+constexpr std::size_t readable_text = 24;
+constexpr std::size_t narrowest_text = 8;
+
+} // namespace
+
+void TextTable::add_cells(std::vector<std::string> cells)
+{
+    for (std::string& cell : cells) {
+        cell = io::printable(cell);
+    }
+    rows_.push_back(std::move(cells));
+}
+
+std::vector<std::size_t> TextTable::column_widths(std::size_t width) const
+{
+    std::vector<std::size_t> widths(columns_.size());
+    for (const auto& row : rows_) {
+        for (std::size_t i = 0; i < columns_.size(); ++i) {
+            if (!row[i].empty()) {
+                widths[i] =
+                    std::max({widths[i], io::columns_of(row[i]), columns_[i].heading.size()});
+            }
+        }
+    }
+    const auto limited = [&](std::size_t i, std::size_t widest_text) {
+        return columns_[i].kind == Kind::Text ? std::min(widths[i], widest_text) : widths[i];
+    };
+    const auto fits = [&](std::size_t widest_text) {
+        std::size_t total = 0;
+        for (std::size_t i = 0; i < columns_.size(); ++i) {
+            total += widths[i] > 0 ? gap + limited(i, widest_text) : 0;
+        }
+        return total <= width;
+    };
+    int rank = std::ranges::max(columns_, {}, &Column::dispensability).dispensability;
+    for (; rank > 0 && !fits(readable_text); --rank) {
+        for (std::size_t i = 0; i < columns_.size(); ++i) {
+            widths[i] = columns_[i].dispensability == rank ? 0 : widths[i];
+        }
+    }
+    std::size_t widest_text = width;
+    while (widest_text > narrowest_text && !fits(widest_text)) {
+        --widest_text;
+    }
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+        widths[i] = limited(i, widest_text);
+    }
+    return widths;
+}
+
+void TextTable::write_row(const std::vector<std::string>& cells,
+                          const std::vector<std::size_t>& widths, io::Output& output) const
+{
+    std::string line;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+        if (widths[i] > 0) {
+            const std::string cell = io::elide(cells[i], widths[i]);
+            const std::size_t padding = widths[i] - io::columns_of(cell);
+            const bool is_text = columns_[i].kind == Kind::Text;
+            line.append(gap + (is_text ? 0 : padding), ' ').append(cell);
+            line.append(is_text ? padding : 0, ' ');
+        }
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    output.print("{}\n", line);
+}
+
+void TextTable::write(std::size_t width, io::Output& output) const
+{
+    if (rows_.empty()) {
+        return;
+    }
+    const std::vector<std::size_t> widths = column_widths(width);
+    std::vector<std::string> headings;
+    headings.reserve(columns_.size());
+    for (const Column& column : columns_) {
+        headings.emplace_back(column.heading);
+    }
+    output.print("\n{}\n", title_);
+    write_row(headings, widths, output);
+    for (const auto& row : rows_) {
+        write_row(row, widths, output);
+    }
+    write_omission(row_count_, limit_, output);
+}
+
+void write_omission(std::size_t count, std::size_t limit, io::Output& output)
+{
+    if (count > limit) {
+        output.print("  and {} more; limit=0 shows all\n", io::human_count(count - limit));
+    }
+}
+
+} // namespace babelcall::plugin::report

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+
+#include "calls/span_sink.hpp"
+#include "tree/sections.hpp"
+
+namespace babelcall::plugin {
+
+/// Prints each track as an indented tree.
+class TreeSink final : calls::SpanHandler, public calls::SpanSink {
+public:
+    static constexpr std::array params{
+        calls::path_param,
+        calls::overwrite_param,
+        bt2::ParamSpec{"color", bt2::ParamType::Scalar,
+                       "\"auto\" (the default: on a terminal), \"always\" or \"never\"."},
+    };
+    static constexpr bt2::ClassInfo info{
+        "Print the run as an indented tree per thread.",
+        "Shows each call with its arguments, duration and result or exception, and marks those\n"
+        "that never returned. Profiles show how long each frame stayed on the stack.",
+        params};
+
+    explicit TreeSink(const bt2::Setup& setup);
+
+private:
+    enum class Style : std::uint8_t { Plain, Name, Faint, Value, Raised, Unfinished };
+
+    void on_begin(const calls::Span& span) override;
+    void on_end(const calls::Span& span, const calls::SpanEnd& end) override;
+    void on_orphan_exit(const calls::Stamp& stamp, const calls::Track* track,
+                        const ouroboros::CallExit& exit) override;
+    void on_depth_entry(const calls::Stamp&, const ouroboros::DepthEntry& entry) override;
+    void on_edge(const calls::Stamp&, const ouroboros::Edge& edge) override;
+    void on_exec(const calls::Stamp&, const ouroboros::Exec& exec) override;
+    void on_loss(const calls::Stamp&, const calls::Loss& loss) override;
+    void on_idle() override;
+    void write_view() override;
+
+    Section& section_of(const calls::Track& track);
+    /// Prints the span that waits, now that it is known not to fit on one line.
+    void open_block(Section& section);
+    void start_line(std::string& out, std::string_view duration, std::size_t depth) const;
+    void end_line(Section& section);
+    void append(std::string& out, Style style, std::string_view text) const;
+    void append_result(std::string& out, bool has_raised, std::string_view value) const;
+
+    bool has_color_;
+    Sections sections_;
+    /// For the records that belong to no thread.
+    Section& threadless_;
+    std::vector<Section*> sections_by_track_;
+};
+
+} // namespace babelcall::plugin
