@@ -74,7 +74,7 @@ void StreamWriter::flush()
 
 void StreamWriter::finish(Time time)
 {
-    if (has_failed_ || !own_context_) {
+    if (!own_context_) {
         return;
     }
     if (loss_) {
@@ -140,10 +140,12 @@ void StreamWriter::close(std::uint64_t time)
     is_open_ = false;
     loss_end_ = never;
     const auto events = events_.bytes().substr(0, std::exchange(whole_events_size_, 0));
-    has_failed_ = true;
-    trace_.write_metadata();
-    file_.append(trace_.directory(), {context_, own_context_.value_or(""), events});
-    has_failed_ = false;
+    // After a failed write, later packets would hide the gap.
+    if (!std::exchange(has_failed_, true)) {
+        trace_.write_metadata();
+        file_.append(trace_.directory(), {context_, own_context_.value_or(""), events});
+        has_failed_ = false;
+    }
     events_.truncate(0);
     ++context_.sequence_number;
 }

@@ -8,7 +8,7 @@
 namespace babelcall::ctf::tsdl {
 namespace {
 
-std::string quoted(std::string_view text)
+std::string literal(std::string_view text)
 {
     std::string out = "\"";
     for (const char c : text) {
@@ -25,7 +25,7 @@ std::string quoted(std::string_view text)
     return out + '"';
 }
 
-std::string quoted(const Uuid& uuid)
+std::string literal(const Uuid& uuid)
 {
     const auto part = [&](std::size_t from, std::size_t to) {
         return fmt::format("{:02x}", fmt::join(uuid.data() + from, uuid.data() + to, ""));
@@ -80,9 +80,9 @@ std::string integer_specifier(const Type& type, unsigned depth)
     };
     std::string out = fmt::format("enum : {} {{\n", integer);
     for (const Label& label : type.labels) {
-        out +=
-            fmt::format("{}{} = {}{},\n", indent(depth + 1), quoted(label.text), bound(label.lower),
-                        label.lower == label.upper ? "" : " ... " + bound(label.upper));
+        out += fmt::format("{}{} = {}{},\n", indent(depth + 1), literal(label.text),
+                           bound(label.lower),
+                           label.lower == label.upper ? "" : " ... " + bound(label.upper));
     }
     return out + indent(depth) + '}';
 }
@@ -153,7 +153,7 @@ std::string trace_block(const Uuid& uuid)
                        "\t\t{3} stream_instance_id;\n"
                        "\t}};\n"
                        "}};\n",
-                       quoted(uuid), unsigned_integer(32), unsigned_integer(8),
+                       literal(uuid), unsigned_integer(32), unsigned_integer(8),
                        unsigned_integer(64));
 }
 
@@ -171,19 +171,19 @@ std::string environment_block(const Environment& environment)
         const std::string name = identifier(key);
         const auto* const text = std::get_if<std::string>(&value);
         out += fmt::format("\t{} = {};\n", name == key ? name : keys.claim(name),
-                           text ? quoted(*text) : fmt::to_string(std::get<std::int64_t>(value)));
+                           text ? literal(*text) : fmt::to_string(std::get<std::int64_t>(value)));
     }
     return out + "};\n";
 }
 
 std::string clock_block(const Clock& clock)
 {
-    std::string out = fmt::format("\nclock {{\n\tname = {};\n", quoted(clock.name));
+    std::string out = fmt::format("\nclock {{\n\tname = {};\n", literal(clock.name));
     if (clock.uuid) {
-        out += fmt::format("\tuuid = {};\n", quoted(*clock.uuid));
+        out += fmt::format("\tuuid = {};\n", literal(*clock.uuid));
     }
     if (!clock.description.empty()) {
-        out += fmt::format("\tdescription = {};\n", quoted(clock.description));
+        out += fmt::format("\tdescription = {};\n", literal(clock.description));
     }
     return out + fmt::format("\tfreq = {};\n\tprecision = {};\n\toffset_s = {};\n\toffset = {};\n"
                              "\tabsolute = {};\n}};\n",
@@ -209,12 +209,12 @@ std::string stream_block(const StreamClass& stream)
 std::string event_block(const EventClass& event)
 {
     std::string out = fmt::format("\nevent {{\n\tname = {};\n\tid = {};\n\tstream_id = {};\n",
-                                  quoted(event.name), event.id, event.stream_class_id);
+                                  literal(event.name), event.id, event.stream_class_id);
     if (event.log_level) {
         out += fmt::format("\tloglevel = {};\n", *event.log_level);
     }
     if (!event.model_uri.empty()) {
-        out += fmt::format("\tmodel.emf.uri = {};\n", quoted(event.model_uri));
+        out += fmt::format("\tmodel.emf.uri = {};\n", literal(event.model_uri));
     }
     return out + scope("context", event.context) + scope("fields", event.payload) + "};\n";
 }

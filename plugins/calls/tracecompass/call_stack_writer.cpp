@@ -76,9 +76,6 @@ void CallStackWriter::end(const calls::Span& span, const calls::SpanEnd& end)
 
 void CallStackWriter::write(const Step& step, std::string_view details)
 {
-    if (has_failed_) {
-        return;
-    }
     Row& row = rows_[step.track];
     std::uint64_t time = row.written.earliest(step);
     // Readers may merge equal times from two streams in either order.
@@ -94,14 +91,12 @@ void CallStackWriter::write(const Step& step, std::string_view details)
     last_time_ = std::max(last_time_, time);
 
     const Symbols::Symbol& symbol = symbols_[step.function];
-    has_failed_ = true;
     row.stream->writer.write_event(
         step.is_entry ? ust::FunctionEntry : ust::FunctionExit, time, [&](ctf::Buffer& out) {
             out.put_bytes(row.context);
             out.put_bytes(step.is_entry ? symbol.entry_start : symbol.exit_start);
             out.put_bytes(details);
         });
-    has_failed_ = false;
 }
 
 void CallStackWriter::flush()

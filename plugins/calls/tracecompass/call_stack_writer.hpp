@@ -68,8 +68,6 @@ private:
     ctf::UniqueNames row_names_;
     std::uint64_t first_time_ = std::numeric_limits<std::uint64_t>::max();
     std::uint64_t last_time_ = 0;
-    /// Stacks would be wrong after a gap, so nothing follows a failed write.
-    bool has_failed_ = false;
 };
 
 } // namespace babelcall::plugin
