@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "calls/span_builder.hpp"
+
+namespace babelcall::test {
+
+/// Describes what a SpanBuilder makes, in the order in which spans end.
+class SpanLog final : public calls::SpanHandler {
+public:
+    using Lines = std::vector<std::string>;
+
+    /// `TRACK: FUNCTION BEGIN-END OUTCOME`, with a dot for each enclosing span.
+    Lines spans;
+    Lines orphans;
+    /// `FUNCTION(ARGS) STATE < CALLER`
+    Lines unfinished;
+    std::vector<calls::SpanEnd> ends;
+
+    /// Times are logged in this many nanoseconds.
+    explicit SpanLog(std::int64_t unit = 1) : unit_{unit} {}
+
+private:
+    void on_end(const calls::Span& span, const calls::SpanEnd& end) override
+    {
+        constexpr std::array outcomes{" returned", " raised", " cut", " unfinished", ""};
+        spans.push_back(fmt::format(
+            "{}: {}{} {}-{}{}", span.track->name, std::string(span.depth, '.'), span.function->name,
+            span.begin / unit_, end.time / unit_, outcomes[static_cast<std::size_t>(end.outcome)]));
+        ends.push_back(end);
+    }
+
+    void on_orphan_exit(const calls::Stamp&, const calls::Track* track,
+                        const ouroboros::CallExit& exit) override
+    {
+        orphans.push_back(fmt::format("{}: {}", track ? track->name : "none", exit.function));
+    }
+
+    void on_unfinished(const calls::Span& span, calls::Unfinished state) override
+    {
+        constexpr std::array states{"running", "abandoned", "maybe discarded"};
+        std::string line = fmt::format("{}({}) {}", span.function->name, span.args,
+                                       states[static_cast<std::size_t>(state)]);
+        if (span.caller) {
+            line += " < " + span.caller->function->name;
+        }
+        unfinished.push_back(line);
+    }
+
+    std::int64_t unit_;
+};
+
+} // namespace babelcall::test
