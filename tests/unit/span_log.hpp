@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -15,7 +16,7 @@ class SpanLog final : public calls::SpanHandler {
 public:
     using Lines = std::vector<std::string>;
 
-    /// `TRACK: FUNCTION BEGIN-END OUTCOME`, with a dot for each enclosing span.
+    /// `TRACK: FUNCTION BEGIN-END OUTCOME`, with a dot for each enclosing span, up to nine.
     Lines spans;
     Lines orphans;
     /// `FUNCTION(ARGS) STATE < CALLER`
@@ -29,9 +30,10 @@ private:
     void on_end(const calls::Span& span, const calls::SpanEnd& end) override
     {
         constexpr std::array outcomes{" returned", " raised", " cut", " unfinished", ""};
-        spans.push_back(fmt::format(
-            "{}: {}{} {}-{}{}", span.track->name, std::string(span.depth, '.'), span.function->name,
-            span.begin / unit_, end.time / unit_, outcomes[static_cast<std::size_t>(end.outcome)]));
+        spans.push_back(fmt::format("{}: {}{} {}-{}{}", span.track->name,
+                                    std::string(std::min(span.depth, 9U), '.'), span.function->name,
+                                    span.begin / unit_, end.time / unit_,
+                                    outcomes[static_cast<std::size_t>(end.outcome)]));
         ends.push_back(end);
     }
 
