@@ -4,7 +4,7 @@ const ROW_HEIGHT = 20;
 const NARROWEST_BOX = 0.5;
 const NARROWEST_LABEL = 24;
 const LONGEST_LABEL = 400;
-const HUES = { traced: 165, python: 12, native: 200, kernel: 85 };
+const HUES = { traced: 150, python: 12, native: 205, kernel: 80 };
 const MATCH_COLOR = "#e07bf0";
 const NEUTRAL_COLOR = "#cfd4da";
 
