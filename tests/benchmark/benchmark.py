@@ -1,0 +1,171 @@
+"""Runs Babelcall beside its peers, and prints the figures as Markdown."""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import inputs
+import provider
+from timing import Command, Cost, measure
+
+ROOT = Path(__file__).resolve().parents[2]
+IDS = ("-p", 'frames="ids"')
+DUMMY = ("-c", "sink.utils.dummy")
+CTF = ("-c", "sink.calls.ctf", "-p", 'path="out"')
+STOCK_CTF = ("-c", "sink.ctf.fs", "-p", 'path="out"')
+COLLAPSED = ("-c", "sink.calls.collapsed", "-p", 'compat="mojo2austin"')
+Costs = dict[str, Cost]
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    for cells in (header, ["---", *["--:"] * (len(header) - 1)], *rows):
+        print(f"| {' | '.join(cells)} |")
+    print()
+
+
+def print_costs(costs: Costs, peer: str, targets: dict[str, int]) -> None:
+    table(
+        ["Command", "CPU s", "Wall s", "Peak MiB", f"{peer} ÷ this", "Target"],
+        (
+            [
+                name,
+                f"{cost.cpu_seconds:.2f}",
+                f"{cost.wall_seconds:.2f}",
+                f"{cost.peak_mib:.0f}",
+                f"{costs[peer].cpu_seconds / cost.cpu_seconds:.1f}×",
+                f"≥ {targets[name]}×" if name in targets else "",
+            ]
+            for name, cost in costs.items()
+        ),
+    )
+
+
+def sink_cost_row(costs: Costs) -> list[str]:
+    base = costs["`sink.utils.dummy`"].cpu_seconds
+    ours, stock = (costs[name].cpu_seconds - base for name in ("`sink.calls.ctf`", "`sink.ctf.fs`"))
+    ratio = f"{stock / ours:.1f}×" if ours > 0 else "within the noise"
+    return ["Own cost of `sink.ctf.fs` ÷ that of `sink.calls.ctf`", ratio, "≥ 2.5×"]
+
+
+def floor_row(costs: Costs, form: str = "") -> list[str]:
+    ratio = costs[f"`sink.utils.dummy`{form}"].cpu_seconds / costs[f"Floor{form}"].cpu_seconds
+    return [f"Reading ÷ the floor{form}", f"{ratio:.1f}×", ""]
+
+
+def memory_row(costs: Costs, path: Path, scratch: Path, target: int) -> list[str]:
+    longer = inputs.repeat(path, scratch / "longer", 10)
+    tenfold = measure({"": ["babeltrace2", longer, *CTF]}, 1, scratch)[""]
+    longer.unlink()
+    peaks = f"{costs['`sink.calls.ctf`'].peak_mib:.0f} and {tenfold.peak_mib:.0f} MiB"
+    return ["Peak memory to CTF, this file and ten times it", peaks, f"≤ {target} MiB, flat"]
+
+
+def common_commands(path: Path, floor: str) -> dict[str, Command]:
+    return {
+        "Floor": ["babeltrace2", "-c", "source.test.floor", "-p", floor, *DUMMY],
+        "`sink.utils.dummy`": ["babeltrace2", path, *DUMMY],
+        "`sink.calls.ctf`": ["babeltrace2", path, *CTF],
+        "`sink.ctf.fs`": ["babeltrace2", path, *STOCK_CTF],
+    }
+
+
+def benchmark_trace(path: Path, runs: int, scratch: Path) -> None:
+    with path.open("rb") as file:
+        lines = sum(1 for _ in file)
+    print(f"### `{path.name}`: {path.stat().st_size / 1e6:.0f} MB, {lines:,} lines\n")
+    commands: dict[str, Command] = {"`jq -c .`": ["jq", "-c", ".", path]}
+    commands |= common_commands(path, f"count={lines}")
+    commands["`sink.calls.report`"] = ["babeltrace2", path, "-c", "sink.calls.report"]
+    costs = measure(commands, runs, scratch)
+    targets = {"`sink.utils.dummy`": 15, "`sink.calls.ctf`": 10, "`sink.calls.report`": 12}
+    print_costs(costs, "`jq -c .`", targets)
+    rows = [floor_row(costs), sink_cost_row(costs), memory_row(costs, path, scratch, 96)]
+    table(["Derived", "Measured", "Target"], rows)
+
+
+def count_samples(path: Path) -> tuple[int, float]:
+    """How many samples a profile has, and their mean depth."""
+    samples = frames = 0
+    command: Command = ["babeltrace2", path, *IDS, "-c", "sink.test.json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as reader:
+        for event in map(json.loads, reader.stdout or []):
+            if event["@name"] == "mojo:sample":
+                samples, frames = samples + 1, frames + len(event["frames"])
+    return samples, frames / max(samples, 1)
+
+
+def peer_name(program: Path) -> str:
+    script = "from importlib.metadata import version; print(version('austin-python'))"
+    version = subprocess.check_output([program.with_name("python"), "-c", script], text=True)
+    return f"`mojo2austin` {version.strip()}"
+
+
+def benchmark_profile(path: Path, runs: int, scratch: Path, peers: list[Path]) -> None:
+    samples, depth = count_samples(path)
+    size = path.stat().st_size
+    print(f"### `{path.name}`: {size / 1e6:.0f} MB, {samples:,} samples, {depth:.1f} deep\n")
+    floor = f"count={samples},depth={round(depth)}"
+    commands: dict[str, Command] = {peer_name(peer): [peer, path, os.devnull] for peer in peers}
+    first_peer = next(iter(commands))
+    commands |= common_commands(path, floor)
+    commands |= {
+        "`sink.calls.collapsed`": ["babeltrace2", path, *COLLAPSED],
+        "`sink.calls.tracecompass`": [
+            "babeltrace2",
+            path,
+            "-c",
+            "sink.calls.tracecompass",
+            *CTF[2:],
+        ],
+        "`sink.calls.flamegraph`": ["babeltrace2", path, "-c", "sink.calls.flamegraph"],
+        "Floor, ids": ["babeltrace2", "-c", "source.test.floor", "-p", floor, *IDS, *DUMMY],
+        "`sink.utils.dummy`, ids": ["babeltrace2", path, *IDS, *DUMMY],
+        "`sink.calls.ctf`, ids": ["babeltrace2", path, *IDS, *CTF],
+        "`sink.calls.collapsed`, ids": ["babeltrace2", path, *IDS, *COLLAPSED],
+    }
+    costs = measure(commands, runs, scratch)
+    targets = {"`sink.calls.collapsed`": 75, "`sink.calls.collapsed`, ids": 120}
+    targets |= {"`sink.calls.tracecompass`": 60, "`sink.calls.flamegraph`": 60}
+    print_costs(costs, first_peer, targets)
+    stored = costs["`sink.calls.ctf`, ids"].output_bytes / size
+    rows = [floor_row(costs), floor_row(costs, ", ids"), sink_cost_row(costs)]
+    rows.append(memory_row(costs, path, scratch, 64))
+    rows.append(["Size of the CTF with ids ÷ the MOJO file", f"{stored:.2f}×", "≤ 1×"])
+    table(["Derived", "Measured", "Target"], rows)
+
+
+def main() -> None:
+    parts = ["trace", "profile", "provider"]
+    parser = argparse.ArgumentParser(prog="tests/benchmark/run", description=__doc__)
+    parser.add_argument("--trace", type=Path, help="a debug.info; default: a synthesized one")
+    parser.add_argument("--profile", type=Path, help="a MOJO file; default: a synthesized one")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--only", choices=parts, action="append", help="may be repeated")
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--mojo2austin", type=Path, action="append", help="the first is the peer")
+    options = parser.parse_args()
+    build, parts = options.build.resolve(), options.only or parts
+    plugins = [build / "lib" / "babeltrace2" / "plugins", build / "tests" / "plugin"]
+    os.environ["BABELTRACE_PLUGIN_PATH"] = os.pathsep.join(map(str, plugins))
+
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        if "trace" in parts:
+            trace = options.trace or inputs.make_trace(scratch / "synthesized.debug.info")
+            benchmark_trace(trace.resolve(), options.runs, scratch)
+        if "profile" in parts:
+            profile = options.profile or inputs.make_profile(scratch / "synthesized.mojo")
+            peers = options.mojo2austin or [
+                build / name / "bin" / "mojo2austin" for name in ("venv", "venv-newest")
+            ]
+            benchmark_profile(profile.resolve(), options.runs, scratch, peers)
+    if "provider" in parts:
+        print("### The provider\n", *provider.measure(build, options.runs), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
