@@ -1,0 +1,135 @@
+"""What the sinks that write one file do with signals, full disks, pipes and taken paths."""
+
+import os
+import resource
+import signal
+import subprocess
+
+import pytest
+from harness import DATA, component, params, run
+from live import PATIENCE, running, wait_until
+
+PROFILE = DATA / "mojo" / "v3_timeline_wall.mojo"
+TRACE = DATA / "ouroboros" / "py_threads_fork.debug.info"
+VIEWS = ["report", "tree", "collapsed", "flamegraph", "trace-event"]
+SINKS = ["sink.ouroboros.file", "sink.mojo.file", *(f"sink.calls.{view}" for view in VIEWS)]
+GOOD = b"an earlier, good file"
+
+pytestmark = pytest.mark.parametrize("sink", SINKS)
+
+
+@pytest.fixture
+def source(sink):
+    return PROFILE if sink == "sink.mojo.file" else TRACE
+
+
+@pytest.fixture
+def out(tmp_path):
+    (tmp_path / "folder").mkdir()
+    return tmp_path / "folder" / "out"
+
+
+def files_beside(path):
+    return {file.name: file.read_bytes() for file in path.parent.iterdir()}
+
+
+def whole_output(source, sink):
+    return run(source, "-c", sink).stdout
+
+
+def test_a_file_is_replaced_only_when_asked(sink, source, out):
+    out.write_bytes(GOOD)
+    assert "overwrite=yes" in run(source, *component(sink, path=out), status=1).stderr
+    assert files_beside(out) == {"out": GOOD}
+    run(source, *component(sink, path=out, overwrite=True))
+    assert files_beside(out) == {"out": whole_output(source, sink)}
+
+
+def test_a_link_is_followed_and_not_replaced(sink, source, out, tmp_path):
+    out.write_bytes(GOOD)
+    (tmp_path / "link").symlink_to(out)
+    run(source, *component(sink, path=tmp_path / "link", overwrite=True))
+    assert out.read_bytes() == whole_output(source, sink)
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [("absent/out", "No such file"), ("file/out", "Not a directory"), (".", "Is a directory")],
+)
+def test_an_unwritable_path_is_named(sink, source, path, cause, tmp_path):
+    (tmp_path / "file").touch()
+    result = run(source, *component(sink, path=path, overwrite=True), cwd=tmp_path, status=1)
+    assert f"`{path}`: {cause}" in result.stderr
+
+
+def test_a_full_device_is_reported(sink, source):
+    with open("/dev/full", "wb") as full:
+        assert "No space left" in run(source, "-c", sink, stdout=full, status=1).stderr
+
+
+def small_disk():
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+
+@pytest.mark.parametrize("replaces", [False, True])
+def test_a_full_disk_leaves_no_half_written_file(sink, source, out, replaces):
+    if replaces:
+        out.write_bytes(GOOD)
+    arguments = component(sink, path=out, overwrite=True)
+    assert "File too large" in run(source, *arguments, preexec_fn=small_disk, status=1).stderr
+    # A new debug.info is there from the start, and holds whole lines only: here, none.
+    new = {"out": b""} if sink == "sink.ouroboros.file" else {}
+    assert files_beside(out) == ({"out": GOOD} if replaces else new)
+
+
+def test_a_failure_upstream_keeps_a_good_file_or_else_what_was_read(sink, source, out, tmp_path):
+    broken = tmp_path / source.name
+    broken.write_bytes(source.read_bytes() + b"\x63")
+    arguments = [broken, *params(strict=True), *component(sink, path=out, overwrite=True)]
+    run(*arguments, status=1)
+    assert files_beside(out) == {"out": whole_output(source, sink)}
+    out.write_bytes(GOOD)
+    run(*arguments, status=1)
+    assert files_beside(out) == {"out": GOOD}
+
+
+def stop_after_reading(source, sink, out, number):
+    """Follows a file until it has all been read, and then sends a signal."""
+    arguments = [source, *params(follow=True), *component(sink, path=out, overwrite=True)]
+    with running(*arguments) as process:
+        # A follower sleeps ten times a second, and holds records back for less than a second.
+        def sleeps():
+            status = open(f"/proc/{process.pid}/status").read()
+            return int(status.split("\nvoluntary_ctxt_switches:")[1].split()[0])
+
+        def has_opened():
+            descriptors = f"/proc/{process.pid}/fd"
+            targets = (os.path.realpath(f"{descriptors}/{fd}") for fd in os.listdir(descriptors))
+            return os.path.realpath(out.parent) in map(os.path.dirname, targets)
+
+        wait_until(has_opened)
+        at_start = sleeps()
+        wait_until(lambda: sleeps() > at_start + 12)
+        process.send_signal(number)
+        return process.wait(PATIENCE)
+
+
+def test_sigint_leaves_a_complete_file(sink, source, out):
+    assert stop_after_reading(source, sink, out, signal.SIGINT) == 2
+    assert files_beside(out) == {"out": whole_output(source, sink)}
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_being_killed_leaves_the_good_file_alone(sink, source, out, number):
+    out.write_bytes(GOOD)
+    assert stop_after_reading(source, sink, out, number) == -number
+    assert files_beside(out) == {"out": GOOD}
+
+
+def test_a_closed_pipe_ends_the_run_quietly(sink, source):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with running(source, "-c", sink, stdout=writer, stderr=subprocess.PIPE) as process:
+        os.close(writer)
+        assert (process.stderr.read(), process.wait(PATIENCE)) == (b"", 0)
