@@ -20,7 +20,8 @@ auto content(const Frame& frame)
 
 std::size_t FrameTable::HashContent::operator()(const Frame* frame) const
 {
-    return absl::HashOf(content(*frame));
+    return absl::HashOf(io::TextHash{}(frame->function), io::TextHash{}(frame->filename),
+                        frame->line, frame->line_end, frame->column, frame->column_end);
 }
 
 bool FrameTable::SameContent::operator()(const Frame* left, const Frame* right) const

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
@@ -34,7 +36,9 @@ public:
             *cursor_ == static_cast<char>(EventId::FrameReference)) {
             ++cursor_;
             event.id = EventId::FrameReference;
-            take_number(event.numbers[0]);
+            if (!take_short_key(event.numbers[0])) {
+                take_number(event.numbers[0]);
+            }
             return io::Supply::Data;
         }
         return next_of_any_kind(event);
@@ -81,6 +85,26 @@ private:
         }
         cursor_ = place;
         number = is_negative ? 0 - magnitude : magnitude;
+        return true;
+    }
+
+    /// Takes a positive number of up to eight bytes without a loop. Eight bytes must be there.
+    bool take_short_key(std::uint64_t& key)
+    {
+        std::uint64_t word = 0;
+        std::memcpy(&word, cursor_, sizeof word);
+        const std::uint64_t last_bytes = ~word & 0x8080808080808080;
+        if (std::endian::native != std::endian::little || last_bytes == 0 || (word & 0x40) != 0) {
+            return false;
+        }
+        cursor_ += std::countr_zero(last_bytes) / 8 + 1;
+        // Keep the number's own bytes, close the gaps between their groups of seven bits, and
+        // then the gap that the sign leaves.
+        word &= (last_bytes ^ (last_bytes - 1)) & 0x7f7f7f7f7f7f7f7f;
+        word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+        word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+        word = (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
+        key = (word & 0x3f) | (word >> 7) << 6;
         return true;
     }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "ouroboros/open_calls.hpp"
+#include "ouroboros/call.hpp"
 
 namespace babelcall::ouroboros {
 

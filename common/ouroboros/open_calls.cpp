@@ -6,70 +6,52 @@
 #include "ouroboros/thread.hpp"
 
 namespace babelcall::ouroboros {
-namespace {
 
-std::size_t bytes_of(const Call& call)
+std::size_t OpenCalls::Named::bytes() const
 {
-    return call.id.size() + call.function.size() + call.thread->token.size();
+    return id.size() + function.size() + call->thread->token.size();
 }
 
-} // namespace
-
-Call& OpenCalls::open(std::string_view id, std::string_view function, Thread& thread,
-                      std::uint64_t entry)
+void OpenCalls::open(std::string_view id, std::string_view function, Call& call)
 {
-    if (count_ == limits::open_calls || bytes_ > limits::open_call_bytes) {
+    if (pool_.in_use() == limits::open_calls || bytes_ > limits::open_call_bytes) {
         throw std::length_error{"too many open calls"};
     }
-    if (unused_.empty()) {
-        unused_.push_back(&storage_.emplace_back());
-    }
-    Call& call = *unused_.back();
-    unused_.pop_back();
-    call.id = id;
-    call.function = function;
-    call.thread = &thread;
-    call.entry = entry;
-    call.exit = no_record;
-    call.has_begun = false;
-    ++count_;
-    bytes_ += bytes_of(call);
+    Named& named = pool_.take();
+    named.id = id;
+    named.function = function;
+    named.call = &call;
+    bytes_ += named.bytes();
 
     if (!by_age_.empty() && is_shared(id)) {
-        add_shared(call);
-    } else if (const auto [place, is_new] = by_unique_id_.try_emplace(call.id, &call); !is_new) {
+        add_shared(named);
+    } else if (const auto [place, is_new] = by_unique_id_.try_emplace(named.id, &named); !is_new) {
         add_shared(*place->second);
-        add_shared(call);
+        add_shared(named);
         by_unique_id_.erase(place);
     }
-    return call;
 }
 
 Call* OpenCalls::close(std::string_view id, std::string_view function)
 {
-    Call* call = nullptr;
+    Named* named = nullptr;
     if (const auto found = by_unique_id_.find(id); found != by_unique_id_.end()) {
-        call = found->second;
+        named = found->second;
         by_unique_id_.erase(found);
     } else if (is_shared(id)) {
-        call = close_shared(id, function);
+        named = &take_shared(id, function);
     } else {
         return nullptr;
     }
-    --count_;
-    bytes_ -= bytes_of(*call);
-    return call;
-}
-
-void OpenCalls::recycle(Call& call)
-{
+    bytes_ -= named->bytes();
     // Strings keep their storage for the next call, unless it is unusually large.
     constexpr std::size_t usual_bytes = 512;
-    if (call.id.capacity() + call.function.capacity() > usual_bytes) {
-        std::string{}.swap(call.id);
-        std::string{}.swap(call.function);
+    if (named->id.capacity() + named->function.capacity() > usual_bytes) {
+        std::string{}.swap(named->id);
+        std::string{}.swap(named->function);
     }
-    unused_.push_back(&call);
+    pool_.give_back(*named);
+    return named->call;
 }
 
 bool OpenCalls::is_shared(std::string_view id) const
@@ -78,26 +60,26 @@ bool OpenCalls::is_shared(std::string_view id) const
     return first != by_age_.end() && first->second->id == id;
 }
 
-void OpenCalls::add_shared(Call& call)
+void OpenCalls::add_shared(Named& named)
 {
-    by_age_[{call.id, call.function, call.entry}] = &call;
-    by_thread_[{call.id, call.function, call.thread, call.entry}] = &call;
+    by_age_[{named.id, named.function, named.call->entry}] = &named;
+    by_thread_[{named.id, named.function, named.call->thread, named.call->entry}] = &named;
 }
 
-Call* OpenCalls::close_shared(std::string_view id, std::string_view function)
+OpenCalls::Named& OpenCalls::take_shared(std::string_view id, std::string_view function)
 {
     auto oldest = by_age_.lower_bound({id, function, 0});
     if (oldest == by_age_.end() || oldest->second->id != id ||
         oldest->second->function != function) {
         oldest = by_age_.lower_bound({id, {}, 0});
     }
-    const Call& first = *oldest->second;
+    const Named& first = *oldest->second;
     const auto innermost =
-        std::prev(by_thread_.upper_bound({id, first.function, first.thread, no_record}));
-    Call* const call = innermost->second;
+        std::prev(by_thread_.upper_bound({id, first.function, first.call->thread, no_record}));
+    Named& named = *innermost->second;
     by_thread_.erase(innermost);
-    by_age_.erase({id, call->function, call->entry});
-    return call;
+    by_age_.erase({id, named.function, named.call->entry});
+    return named;
 }
 
 } // namespace babelcall::ouroboros

@@ -9,6 +9,8 @@ namespace {
 
 /// The window also closes on this much text.
 constexpr std::uint64_t window_bytes = std::uint64_t{32} << 20;
+/// After this long, no straggler from another thread is expected.
+constexpr std::int64_t settling_time = 3 * io::ns_per_second / 2;
 /// How many records an entry waits for the next one.
 constexpr std::uint64_t lookahead = 64;
 constexpr std::int64_t credit_per_record = 32;
@@ -18,6 +20,18 @@ std::int64_t after(std::int64_t time, std::int64_t duration)
 {
     return std::min(io::saturating_add(time, duration), io::latest_time);
 }
+
+/// The window is larger than the cache, but records pass through it in nearly the file's order.
+/// Unless this is inlined, GCC drops it as having no effect.
+template <typename T>
+[[gnu::always_inline]] inline void prefetch(const T& object)
+{
+    constexpr std::size_t cache_line = 64;
+    for (std::size_t byte = 0; byte < sizeof(T); byte += cache_line) {
+        __builtin_prefetch(reinterpret_cast<const char*>(&object) + byte);
+    }
+}
+constexpr std::uint64_t prefetch_lead = 16;
 
 constexpr auto is_later = [](const auto& left, const auto& right) {
     return left.time != right.time ? left.time > right.time : left.number > right.number;
@@ -65,12 +79,17 @@ void Timeline::push(const ParsedRecord& parsed)
     }
     Call* call = nullptr;
     if (entry) {
-        call = &calls_.open(entry->call_id, entry->function, thread_named(entry->thread), pushed_);
+        call = &calls_.take();
+        *call = {&thread_named(entry->thread), pushed_};
+        open_calls_.open(entry->call_id, entry->function, *call);
         ++call->thread->open_calls;
     } else if (const auto* const exit = std::get_if<CallExit>(&parsed.record)) {
-        call = calls_.close(exit->call_id, exit->function);
+        call = open_calls_.close(exit->call_id, exit->function);
     }
     Node& added = nodes_.size() < window_ ? nodes_.emplace_back() : node(pushed_);
+    if (nodes_.size() == window_) {
+        prefetch(node(pushed_ + prefetch_lead));
+    }
     added.record = parsed.record;
     added.recorded = parsed.time;
     added.offset = parsed.offset;
@@ -106,6 +125,7 @@ void Timeline::place_entry(Node& entry, std::optional<std::int64_t> following)
         return;
     }
     entry.time = mender_.mend(entry.recorded, following, entry.thread->clock, floor_);
+    horizon_ = entry.time - settling_time;
     if (resolution_ == 0) {
         // What came before the first time belongs with it, not in 1970.
         for (std::uint64_t number = oldest_; number < placed_; ++number) {
@@ -223,16 +243,36 @@ void Timeline::sink_first_head()
     heads_[place] = sinking;
 }
 
-const TimedRecord& Timeline::pop()
+Timeline::Node& Timeline::earliest()
 {
-    if (placed_ < pushed_ && (!is_full() || oldest_ >= placed_)) {
-        place_pending(std::nullopt);
-    }
     while (heads_[0].time != node(heads_[0].number).time) {
         heads_[0].time = node(heads_[0].number).time;
         sink_first_head();
     }
-    Node& first = node(heads_[0].number);
+    return node(heads_[0].number);
+}
+
+bool Timeline::is_earliest_settled()
+{
+    if (heads_.empty() || heads_[0].time >= horizon_) {
+        return false;
+    }
+    // An entry's lane depends on its exit, so it waits for that as long as the window allows.
+    const Node& first = earliest();
+    return first.time < horizon_ && !(first.is_entry && first.call->exit == no_record);
+}
+
+const TimedRecord& Timeline::pop()
+{
+    if (placed_ < pushed_ && (oldest_ >= placed_ || !has_due())) {
+        place_pending(std::nullopt);
+    }
+    Node& first = earliest();
+    if (const std::uint64_t soon = heads_[0].number + prefetch_lead;
+        soon + prefetch_lead < pushed_) {
+        prefetch(node(soon + prefetch_lead));
+        __builtin_prefetch(node(soon).call);
+    }
     if (first.next != no_record) {
         heads_[0] = {node(first.next).time, first.next};
         sink_first_head();
@@ -265,7 +305,7 @@ void Timeline::finish_call(Node& exit)
     record.thread = thread.token;
     record.lane = exit.call->lane;
     thread.lanes.end(*exit.call);
-    calls_.recycle(*exit.call);
+    calls_.give_back(*exit.call);
     if (--thread.open_calls == 0) {
         retired_thread_ = std::move(threads_.extract(thread.token).mapped());
         last_thread_ = nullptr;

@@ -7,6 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "ouroboros/open_calls.hpp"
 #include "ouroboros/record_builder.hpp"
 #include "ouroboros/thread.hpp"
 
@@ -29,8 +30,8 @@ public:
     /// `window` is a power of two.
     explicit Timeline(std::size_t window = default_window);
 
-    /// Whether records must be popped before another is pushed.
-    bool is_full() const;
+    /// Whether a record must be popped before another is pushed.
+    bool has_due() { return is_earliest_settled() || is_full(); }
     /// Throws std::length_error past the limit on open calls. The record's text must last until
     /// `oldest()` has passed it.
     void push(const ParsedRecord& parsed);
@@ -73,6 +74,7 @@ private:
     Node& node(std::uint64_t number) { return nodes_[number & (window_ - 1)]; }
     const Node& node(std::uint64_t number) const { return nodes_[number & (window_ - 1)]; }
 
+    bool is_full() const;
     Thread& thread_named(std::string_view token);
     void place_pending(std::optional<std::int64_t> following);
     void place_entry(Node& entry, std::optional<std::int64_t> following);
@@ -80,6 +82,8 @@ private:
     void append(Node& added, std::uint64_t number);
     void delay(std::uint64_t entry, std::int64_t time);
     void sink_first_head();
+    Node& earliest();
+    bool is_earliest_settled();
     void finish_call(Node& exit);
 
     std::size_t window_;
@@ -96,16 +100,19 @@ private:
     /// Moves that `delay` may still make; this keeps the whole linear in time.
     std::int64_t credit_ = 0;
 
-    absl::flat_hash_map<std::string_view, std::unique_ptr<Thread>> threads_;
+    absl::flat_hash_map<std::string_view, std::unique_ptr<Thread>, io::TextHash> threads_;
     Thread* last_thread_ = nullptr;
     /// Keeps the token of the last popped exit alive.
     std::unique_ptr<Thread> retired_thread_;
     /// For records that belong to no thread.
     Thread unattached_;
-    OpenCalls calls_;
+    Pool<Call> calls_;
+    OpenCalls open_calls_;
     ClockMender mender_;
 
+    /// Nothing may be placed before `floor_`. What lies before `horizon_` need not wait.
     std::int64_t floor_ = 0;
+    std::int64_t horizon_ = 0;
     std::int64_t high_ = 0;
     /// The finest so far; 0 before the first time.
     std::int64_t resolution_ = 0;

@@ -14,12 +14,12 @@ TraceReader::TraceReader(io::Input& input, std::string name, const ReadOptions& 
 io::Supply TraceReader::advance()
 {
     for (;;) {
-        if (timeline_.oldest() < due_ || timeline_.is_full()) {
+        if (timeline_.oldest() < due_ || timeline_.has_due()) {
             current_ = &timeline_.pop();
             return io::Supply::Data;
         }
         if (next_in_batch_ < batch_.records.size()) {
-            push_records();
+            push_record();
         } else if (batch_.supply != io::Supply::End) {
             read_batch();
             if (batch_.supply == io::Supply::Quiet && !release_overdue()) {
@@ -37,29 +37,26 @@ io::Supply TraceReader::advance()
     }
 }
 
-void TraceReader::push_records()
+void TraceReader::push_record()
 {
-    while (next_in_batch_ < batch_.records.size() && !timeline_.is_full()) {
-        const ParsedRecord& parsed = batch_.records[next_in_batch_++];
-        if (const auto* const malformed = std::get_if<Malformed>(&parsed.record)) {
-            if (malformed_count_++ == 0) {
-                first_malformed_ = fmt::format("line {}: {}: `{}`", malformed->line,
-                                               malformed->reason, io::excerpt(malformed->text));
-            }
-            if (options_.strict) {
-                return fail(
-                    std::make_exception_ptr(io::Error{"`{}`, {}", name_, first_malformed_}));
-            }
+    const ParsedRecord& parsed = batch_.records[next_in_batch_++];
+    if (const auto* const malformed = std::get_if<Malformed>(&parsed.record)) {
+        if (malformed_count_++ == 0) {
+            first_malformed_ = fmt::format("line {}: {}: `{}`", malformed->line, malformed->reason,
+                                           io::excerpt(malformed->text));
         }
-        try {
-            timeline_.push(parsed);
-        } catch (const std::length_error&) {
-            return fail(std::make_exception_ptr(
-                io::Error{"`{}`, line {}: the calls in flight are over the limit of {}, or of {} "
-                          "MiB of names",
-                          name_, std::get<CallEntry>(parsed.record).line, limits::open_calls,
-                          limits::open_call_bytes >> 20}));
+        if (options_.strict) {
+            return fail(std::make_exception_ptr(io::Error{"`{}`, {}", name_, first_malformed_}));
         }
+    }
+    try {
+        timeline_.push(parsed);
+    } catch (const std::length_error&) {
+        return fail(std::make_exception_ptr(
+            io::Error{"`{}`, line {}: the calls in flight are over the limit of {}, or of {} "
+                      "MiB of names",
+                      name_, std::get<CallEntry>(parsed.record).line, limits::open_calls,
+                      limits::open_call_bytes >> 20}));
     }
 }
 

@@ -49,7 +49,7 @@ private:
         Clock::time_point read_at;
     };
 
-    void push_records();
+    void push_record();
     void read_batch();
     bool release_overdue();
     void fail(std::exception_ptr failure);

@@ -59,7 +59,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
     const auto follow = [&](const auto& call, int change) {
         const std::string thread{call.thread};
-        require(std::exchange(last_lines[thread], call.line) < call.line, "a thread keeps its order");
+        require(std::exchange(last_lines[thread], call.line) < call.line,
+                "a thread keeps its order");
         require((open[{thread, call.lane, std::string{call.call_id}}] += change) >= 0,
                 "an exit follows an entry with its id, thread and lane");
     };
@@ -77,7 +78,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
     for (std::int64_t clock = 0; bytes.remaining_bytes() > 0;) {
         // A quiet input makes records leave early.
-        while (timeline.is_full() || (!timeline.is_empty() && bytes.remaining_bytes() % 97 == 0)) {
+        while (timeline.has_due() || (!timeline.is_empty() && bytes.remaining_bytes() % 97 == 0)) {
             pop();
         }
         timeline.push(any_record(bytes, clock, timeline.pushed() + 1));

@@ -35,19 +35,22 @@ Program simulate(bool is_async)
         TrueCall& call = *stack[index];
         stack.erase(stack.begin() + static_cast<std::ptrdiff_t>(index));
         call.end = now;
-        run.records.push_back({CallExit{.call_id = call.id,
-                                        .duration_ns = static_cast<std::uint64_t>(now - call.begin)}});
+        run.records.push_back({CallExit{
+            .call_id = call.id, .duration_ns = static_cast<std::uint64_t>(now - call.begin)}});
     };
     for (int step = *rc::gen::inRange(1, 400); step > 0; --step) {
         now += *rc::gen::inRange(0, 700) * ns_per_us;
         const std::string thread = std::to_string(*rc::gen::inRange(0, 3));
         auto& stack = open[thread];
         if (stack.empty() || *rc::gen::arbitrary<bool>()) {
-            TrueCall& call = run.calls.emplace_back(TrueCall{std::to_string(run.calls.size()), thread, now});
+            TrueCall& call =
+                run.calls.emplace_back(TrueCall{std::to_string(run.calls.size()), thread, now});
             stack.push_back(&call);
-            run.records.push_back({CallEntry{call.id, call.thread}, {now / ns_per_ms * ns_per_ms, ns_per_ms}});
+            run.records.push_back(
+                {CallEntry{call.id, call.thread}, {now / ns_per_ms * ns_per_ms, ns_per_ms}});
         } else {
-            leave(stack, is_async ? *rc::gen::inRange<std::size_t>(0, stack.size()) : stack.size() - 1);
+            leave(stack,
+                  is_async ? *rc::gen::inRange<std::size_t>(0, stack.size()) : stack.size() - 1);
         }
     }
     for (auto& [thread, stack] : open) {
@@ -91,7 +94,7 @@ Result place(const Program& run, std::size_t window)
         std::erase(stack, exit.call_id);
     };
     for (const ParsedRecord& record : run.records) {
-        while (timeline.is_full()) {
+        while (timeline.has_due()) {
             pop();
         }
         timeline.push(record);
