@@ -1,0 +1,128 @@
+"""The documentation's commands work, and its manual pages match the components."""
+
+import re
+import shlex
+import shutil
+import subprocess
+
+import lttng
+import pytest
+from harness import BUILD, DATA, ROOT, TIMEOUT, environment, events, named, run
+
+PAGES = ROOT / "doc" / "man"
+GUIDES = [ROOT / "README.md", ROOT / "doc" / "recipes.md", ROOT / "doc" / "trace-compass.md"]
+CLASSES = sorted(
+    page.name[len("babeltrace2-") : -len(".7.md")] for page in PAGES.glob("babeltrace2-*")
+)
+
+
+def shell_blocks(page):
+    return re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def is_remote(block):
+    return "collector" in block or "relayed" in block
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """The inputs that the documentation speaks of. A native recording stands in for a kernel's."""
+    shutil.copy(DATA / "mojo" / "v3_timeline_wall.mojo", tmp_path / "profile.mojo")
+    shutil.copy(DATA / "ouroboros" / "py_values_two_runs.debug.info", tmp_path / "debug.info")
+    shutil.copy(DATA / "ouroboros" / "kernel_ring.debug.info", tmp_path / "console.log")
+    for name in ("lttng-trace", "kernel-trace"):
+        shutil.copytree(DATA / "lttng" / "calls", tmp_path / name)
+    return tmp_path
+
+
+def shell(script, folder, env=None):
+    # Only babeltrace2 can take a sanitizer's preload.
+    env = environment() | (env or {})
+    wrapper = (
+        f'babeltrace2() {{ LD_PRELOAD="{env.pop("LD_PRELOAD", "")}" command babeltrace2 "$@"; }}'
+    )
+    before = set(folder.iterdir())
+    result = subprocess.run(
+        ["bash", "-ec", f"{wrapper}\n{script}"],
+        cwd=folder,
+        env=env,
+        capture_output=True,
+        timeout=TIMEOUT,
+    )
+    assert result.returncode == 0, result.stderr.decode()
+    assert b"ERROR" not in result.stderr
+    assert result.stdout or set(folder.iterdir()) > before
+    return result.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        pytest.param(block, id=f"{page.stem}-{number}")
+        for page in GUIDES
+        for number, block in enumerate(shell_blocks(page))
+        if not is_remote(block)
+    ],
+)
+def test_the_commands_of_the_guides_work(block, folder):
+    shell(block, folder)
+
+
+def test_the_remote_recipe_works(folder):
+    on_target, on_collector = filter(is_remote, shell_blocks(ROOT / "doc" / "recipes.md"))
+    app = folder / "app"
+    app.write_text(f"#!/bin/sh\nexec {BUILD}/tests/benchmark/provider/traced_c 50\n")
+    app.chmod(0o755)
+    private_lttng = shlex.join([*lttng.NOT_ROOT, shutil.which("lttng"), "-n", lttng.NO_GROUP])
+    with lttng.session_daemon() as target, lttng.relay_daemon(folder / "relayed") as relay:
+        script = on_target.replace("collector", f"127.0.0.1:{relay.control_port}:{relay.data_port}")
+        shell(f'lttng() {{ {private_lttng} "$@"; }}\n{script}', folder, target.environment())
+    assert len(named(events(folder / "relayed"), "ouroboros:call_exit")) >= 50
+    assert " add\n" in shell(on_collector, folder)
+
+
+def section(page, title):
+    return re.search(rf"^# {title}\n(.*?)(?=^# |\Z)", page.read_text(), re.DOTALL | re.MULTILINE)[1]
+
+
+@pytest.mark.parametrize("page", sorted(PAGES.glob("*.7.md")))
+def test_the_examples_of_the_manual_pages_work(page, folder):
+    text = "".join(re.findall(r"^    (.*\n)", section(page, "EXAMPLES"), re.MULTILINE))
+    commands = text.replace("\\\n", "").splitlines()
+    # Leave out what never ends, and other projects' programs.
+    runnable = [
+        line for line in commands if not re.search("follow=yes|lttng-live|flamegraph.pl", line)
+    ]
+    assert runnable
+    for line in runnable:
+        shell(
+            line, shutil.copytree(folder, folder.with_name(f"{folder.name}-{runnable.index(line)}"))
+        )
+
+
+def test_every_component_class_has_a_page_and_is_in_the_overview():
+    listing = run("list-plugins").stdout.decode()
+    found = re.findall(r"'((?:source|filter|sink)\.(?:mojo|ouroboros|calls)\.[\w-]+)'", listing)
+    assert sorted(found) == CLASSES
+    overview = (PAGES / "babelcall.7.md").read_text()
+    assert sorted(re.findall(r"^\| `(\S+)` \|", overview, re.MULTILINE)) == CLASSES
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_page_and_its_component_agree_on_the_parameters(name):
+    help_text = run("help", name).stdout.decode()
+    accepted = dict(re.findall(r"^  ([\w-]+)=(\S+)", help_text, re.MULTILINE))
+    text = section(PAGES / f"babeltrace2-{name}.7.md", "PARAMETERS")
+    described = dict(re.findall(r"^- `([\w-]+)`=(.*?)(?=^- |\Z)", text, re.DOTALL | re.MULTILINE))
+    assert sorted(described) == sorted(accepted) != []
+    for parameter, form in accepted.items():
+        for choice in re.findall(r'"([a-z]\w*)"', form):
+            assert choice in described[parameter]
+        assert (form == "yes|no") == described[parameter].startswith("*boolean*")
+    assert f"babeltrace2-{name}(7)" in help_text
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted((ROOT / "doc").rglob("*.md"))])
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^)#:]+)[^):]*\)", page.read_text()):
+        assert (page.parent / target).exists()
