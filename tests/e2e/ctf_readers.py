@@ -4,6 +4,7 @@ import re
 import struct
 import subprocess
 from typing import NamedTuple
+from uuid import UUID
 
 import bt2
 import harness
@@ -26,7 +27,8 @@ def plain(field):
     if isinstance(field, bt2._ArrayFieldConst):
         return [plain(element) for element in field]
     if isinstance(field, bt2._VariantFieldConst):
-        return {list(field.cls)[field.selected_option_index]: plain(field.selected_option)}
+        option = list(field.cls.values())[field.selected_option_index]
+        return {option.name: plain(field.selected_option)}
     if isinstance(field, bt2._StringFieldConst):
         # Before 2.0.5, an empty string keeps an earlier event's text but has the right length.
         return str(field) if native_bt.field_string_get_length(field._ptr) else ""
@@ -59,6 +61,10 @@ def events_2(path):
 def streams(path):
     kind = bt2._StreamBeginningMessageConst
     return [message.stream for message in messages(path) if isinstance(message, kind)]
+
+
+def uuid_of(trace_or_clock):
+    return UUID(trace_or_clock.uid) if HAS_MIP_1 else trace_or_clock.uuid
 
 
 def losses(path):

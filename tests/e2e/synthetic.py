@@ -80,9 +80,9 @@ class Source:
         return message
 
 
-def convert(scenario, path, *args, status=0, overwrite=False, mip=0, **options):
+def convert(scenario, path, *args, status=0, **options):
     """Runs a scenario into sink.calls.ctf, and returns what was written to standard error."""
-    job = [scenario.__module__, scenario.__name__, args, str(path), overwrite, mip]
+    job = [scenario.__module__, scenario.__name__, args, str(path)]
     result = subprocess.run(
         [sys.executable, __file__, json.dumps(job)],
         # Python itself leaks.
@@ -96,7 +96,7 @@ def convert(scenario, path, *args, status=0, overwrite=False, mip=0, **options):
     return result.stderr
 
 
-def run_graph(module, function, args, path, overwrite, mip):
+def run_graph(module, function, args, path):
     scenario = getattr(importlib.import_module(module), function)
 
     class Iterator(bt2._UserMessageIterator):
@@ -113,16 +113,12 @@ def run_graph(module, function, args, path, overwrite, mip):
         def __init__(self, config, params, obj):
             self._add_output_port("out")
 
-        @classmethod
-        def _user_get_supported_mip_versions(cls, params, obj, log_level):
-            return mip
-
-    graph = bt2.Graph(mip)
+    graph = bt2.Graph()
     source = graph.add_component(Component, "source")
     sink = graph.add_component(
         bt2.find_plugin("calls").sink_component_classes["ctf"],
         "sink",
-        {"path": path, "overwrite": overwrite},
+        {"path": path},
         logging_level=bt2.LoggingLevel.WARNING,
     )
     graph.connect_ports(source.output_ports["out"], sink.input_ports["in"])

@@ -16,8 +16,8 @@ RECORDINGS = [
 
 
 def own_fields(events):
-    """Without the lengths that a CTF writer adds."""
-    return [{key: value for key, value in event.items() if key[0] != "_"} for event in events]
+    """Without the lengths that the stock sink adds."""
+    return [{k: v for k, v in event.items() if not k.endswith("_len")} for event in events]
 
 
 @pytest.mark.parametrize("recording", RECORDINGS)
@@ -94,6 +94,7 @@ def convert(tmp_path):
 
     def run(payload, data):
         time = fixed("unsigned-integer", 64, roles=["default-clock-timestamp"])
+        end = fixed("unsigned-integer", 64, roles=["packet-end-default-clock-timestamp"])
         fragments = [
             {"type": "preamble", "version": 2},
             {"type": "trace-class"},
@@ -101,6 +102,7 @@ def convert(tmp_path):
             {
                 "type": "data-stream-class",
                 "default-clock-class-id": "c",
+                "packet-context-field-class": structure(begin=time, end=end),
                 "event-record-header-field-class": structure(time=time),
             },
             {"type": "event-record-class", "name": "sample", "payload-field-class": payload},
@@ -108,7 +110,7 @@ def convert(tmp_path):
         source = tmp_path / "in"
         source.mkdir()
         (source / "metadata").write_text("".join(f"\x1e{json.dumps(f)}\n" for f in fragments))
-        (source / "stream").write_bytes(struct.pack("<Q", 42) + data)
+        (source / "stream").write_bytes(struct.pack("<3Q", 40, 50, 42) + data)
         harness.run(source, *harness.component("sink.calls.ctf", path=tmp_path / "out"))
         (event,) = ctf_readers.events(tmp_path / "out")
         assert (event.time, event.name) == (42, "sample")

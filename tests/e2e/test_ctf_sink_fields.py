@@ -57,7 +57,8 @@ def read_back(tmp_path):
         declarations = [
             (trace / "metadata").read_text().partition("\nstream {")[2] for trace in (first, second)
         ]
-        assert declarations[0] == declarations[1]
+        # Babeltrace 2.1 sorts the labels of an enumeration.
+        assert sorted(declarations[0].split("\n")) == sorted(declarations[1].split("\n"))
         return [event.fields for event in events]
 
     return read
@@ -380,5 +381,8 @@ def test_contexts_are_kept_and_may_hold_lengths(read_back):
     assert read_back(contexts) == [
         {"cpu_id": n, "content_size_2": "x" * n} | rest
         for n in (1, 2)
-        for rest in ({"vtid": 3, "own": 0, "a": [-1] * n, "b": [-2] * 3, "c": []}, {"vtid": 4})
+        for rest in (
+            {"vtid": 3, "own": 0, "_a_length": n, "a": [-1] * n, "b": [-2] * 3, "c": []},
+            {"vtid": 4},
+        )
     ]

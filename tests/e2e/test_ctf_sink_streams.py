@@ -92,7 +92,7 @@ def test_the_clock_is_kept(out, seconds, is_epoch):
     assert times == [20_250_000_000, 21_750_000_000]
     clock = ctf_readers.streams(out)[0].cls.default_clock_class
     assert (clock.name, clock.description) == ("wall_clock", 'A "slow" one')
-    assert (clock.frequency, clock.precision, clock.uuid) == (1000, 3, CLOCK_UUID)
+    assert (clock.frequency, clock.precision, ctf_readers.uuid_of(clock)) == (1000, 3, CLOCK_UUID)
     assert clock.origin_is_unix_epoch == is_epoch
 
 
@@ -175,7 +175,7 @@ def test_classes_keep_their_ids_and_properties(out):
 
 def test_packets_have_headers_and_an_index_that_agree(out):
     convert(counting, out, [10 * n for n in range(1, 9)] + [100] * 10)
-    (trace_uuid,) = [s.trace.uuid for s in ctf_readers.streams(out)]
+    (trace_uuid,) = [ctf_readers.uuid_of(s.trace) for s in ctf_readers.streams(out)]
     data = (out / "stream").read_bytes()
     (entry,) = ctf_readers.index_of(out / "stream")
     bits = 8 * len(data)

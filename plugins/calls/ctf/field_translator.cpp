@@ -13,8 +13,8 @@ namespace {
 using Kind = FieldPlan::Kind;
 
 constexpr unsigned added_length_bytes = 4;
-constexpr std::array scope_paths{"stream.packet.context", "stream.event.context", "event.context",
-                                 "event.fields"};
+// Babeltrace 2.1 forgets a path into the packet context, so none is given.
+constexpr std::array scope_paths{"", "stream.event.context", "event.context", "event.fields"};
 
 unsigned bytes_for(std::uint64_t bits)
 {

@@ -34,7 +34,7 @@ private:
     using References = absl::flat_hash_map<const void*, std::string>;
 
     struct Place {
-        /// Empty inside an array, a variant or an option.
+        /// Empty where no path leads, as inside an array, a variant or an option.
         std::string path;
         const References* siblings = nullptr;
     };
