@@ -7,6 +7,9 @@ endif()
 
 add_custom_target(babelcall-plugins)
 
+configure_file(plugin-directory.cmake.in plugin-directory.cmake @ONLY)
+install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/plugin-directory.cmake COMPONENT plugins)
+
 # One Babeltrace plugin per folder. The arguments are what it links with.
 function(babelcall_add_plugin name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -26,7 +29,8 @@ function(babelcall_add_plugin name)
     BABELCALL_VERSION_PATCH=${PROJECT_VERSION_PATCH})
   target_link_libraries(${target} PRIVATE ${ARGN})
   target_link_options(${target} PRIVATE LINKER:--as-needed)
-  install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/babeltrace2/plugins)
+  # The variable is escaped so that it is read while installing.
+  install(TARGETS ${target} DESTINATION "\${babelcall_plugin_dir}" COMPONENT plugins)
   include(${name}/build.cmake OPTIONAL)
 endfunction()
 

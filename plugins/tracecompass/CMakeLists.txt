@@ -1,4 +1,4 @@
-install(FILES babelcall.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/babelcall)
+install(FILES babelcall.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/babelcall COMPONENT plugins)
 
 # sink.calls.tracecompass writes a copy beside each trace, so it gets the text as a string literal.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS babelcall.xml)
