@@ -21,6 +21,8 @@ function(babelcall_add_library folder)
 endfunction()
 
 babelcall_add_library(io fmt::fmt absl::strings absl::time ZLIB::ZLIB PkgConfig::zstd Threads::Threads)
+# Link-time optimisation would give each plugin its own copy of the state that they must share.
+set_source_files_properties(io/progress_bar.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
 babelcall_add_library(mojo babelcall-io absl::flat_hash_map absl::flat_hash_set absl::node_hash_map)
 babelcall_add_library(ouroboros babelcall-io absl::flat_hash_map absl::flat_hash_set simdjson::simdjson)
 babelcall_add_library(ctf babelcall-io absl::flat_hash_map absl::flat_hash_set)

@@ -43,6 +43,18 @@ bool is_of_known_kind(const Record& record)
     return !std::holds_alternative<Other>(record) && !std::holds_alternative<Malformed>(record);
 }
 
+/// Newer versions of simdjson have a code of its own for an integer beyond 64 bits.
+template <typename Code>
+bool is_number_error(Code error)
+{
+    if constexpr (requires { Code::BIGINT_ERROR; }) {
+        if (error == Code::BIGINT_ERROR) {
+            return true;
+        }
+    }
+    return error == Code::NUMBER_ERROR;
+}
+
 } // namespace
 
 struct Parser::Json {
@@ -232,7 +244,7 @@ std::string_view Parser::parse_repaired(std::string_view text)
     const std::size_t size = json.size();
     json.resize(size + TextBlock::padding, ' ');
     auto error = json_->validator.parse(json.data(), size, false).error();
-    if (error == simdjson::NUMBER_ERROR) {
+    if (is_number_error(error)) {
         error = json_->validator.parse(shorten_numbers(json)).error();
     }
     switch (error) {

@@ -92,7 +92,7 @@ def test_a_time_of_day_reads_first_and_then_rewinds(through_pipe, tmp_path):
 def test_stock_sinks_accept_the_messages(path, tmp_path):
     run(path, "-o", "ctf", "-w", tmp_path / "out")
     stored = [
-        {key: value for key, value in event.items() if not key.endswith("_len")}
+        {key: value for key, value in event.items() if not key.endswith(("_len", "-len"))}
         for event in events(tmp_path / "out")
     ]
     assert stored == events(path)
