@@ -32,7 +32,8 @@ def environment(**extra):
     if SANITIZED:
         env["LD_PRELOAD"] = PRELOAD
         env["LIBBABELTRACE2_NO_DLCLOSE"] = "1"
-        env["ASAN_OPTIONS"] = "exitcode=99"
+        # The sanitizer misjudges the thread-local storage of plugins now and then, and crashes.
+        env["ASAN_OPTIONS"] = "exitcode=99:intercept_tls_get_addr=0"
         env["UBSAN_OPTIONS"] = "exitcode=99:print_stacktrace=1"
         env["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/e2e/leaks.supp:print_suppressions=0"
     return env | extra
