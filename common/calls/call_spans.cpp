@@ -148,13 +148,12 @@ CallSpans::Call* CallSpans::take_call(Lane& lane, const ouroboros::CallExit& exi
         return nullptr;
     }
     Call** link = &found->second;
-    Call** candidate = link;
-    for (int tried = 0; *candidate && tried < most_namesakes; ++tried) {
-        if ((*candidate)->span.function->name == exit.function) {
-            link = candidate;
+    for (int tried = 1; (*link)->span.function->name != exit.function; ++tried) {
+        if (!(*link)->namesake || tried == most_namesakes) {
+            link = &found->second;
             break;
         }
-        candidate = &(*candidate)->namesake;
+        link = &(*link)->namesake;
     }
     Call* const call = std::exchange(*link, (*link)->namesake);
     if (!found->second) {
@@ -172,7 +171,7 @@ void CallSpans::exit(const Stamp& stamp, const ouroboros::CallExit& exit)
     Lane* const lane = has_lane ? &lane_of(stamp, exit.thread, exit.lane) : nullptr;
     Call* const call = lane ? take_call(*lane, exit) : nullptr;
     if (!call) {
-        const bool names_thread = !exit.thread.empty();
+        const bool names_thread = lane && !exit.thread.empty();
         if (names_thread) {
             advance(*lane, stamp.time);
         }

@@ -175,9 +175,11 @@ private:
     void write_in_flight()
     {
         std::vector<const InFlightRow*> rows;
-        for (auto row = report_.in_flight.rbegin(); row != report_.in_flight.rend(); ++row) {
-            rows.push_back(&*row);
+        rows.reserve(report_.in_flight.size());
+        for (const InFlightRow& row : report_.in_flight) {
+            rows.push_back(&row);
         }
+        std::ranges::reverse(rows);
         std::ranges::stable_sort(rows, {}, [](const InFlightRow* row) { return row->state; });
         if (!rows.empty()) {
             output_.write("\nCalls that never returned, latest first\n");
