@@ -5,6 +5,7 @@
 #include <absl/time/clock.h>
 #include <unistd.h>
 
+#include "io/read_ahead.hpp"
 #include "io/text.hpp"
 
 namespace babelcall::calls {
@@ -15,6 +16,7 @@ using namespace std::chrono_literals;
 /// How late a followed file's record may be written without being moved in time.
 constexpr absl::Duration greatest_write_delay = absl::Milliseconds(700);
 constexpr std::uint64_t records_per_progress = 4096;
+constexpr std::uint64_t records_before_second_thread = 4096;
 
 std::string trace_name(const std::string& path)
 {
@@ -50,6 +52,7 @@ bool FileIterator::seek_beginning()
     must_replay_ = is_pipe_;
     if (!is_pipe_) {
         input_.reset();
+        record_count_ = 0;
         stream_.rewind();
         has_ended_ = false;
         failure_ = nullptr;
@@ -105,7 +108,11 @@ bt2::Flow FileIterator::send_records()
             break;
         }
         reading.send(stream_);
-        if (++record_count_ % records_per_progress == 0 && progress_) {
+        if (++record_count_ == records_before_second_thread && input_->file.is_regular() &&
+            !options_.follow && io::has_spare_processor()) {
+            reading.read_ahead();
+        }
+        if (record_count_ % records_per_progress == 0 && progress_) {
             progress_->update(input_->file.position());
         }
     }
@@ -171,10 +178,11 @@ void FileIterator::warn()
     if (!input_ || std::exchange(options_.has_warned, true)) {
         return;
     }
+    const std::vector<std::string> warnings = input_->reading->finish();
     if (input_->decompressed.was_cut_short()) {
         log_.warning("`{}` was cut short: its compressed data ends early", options_.path);
     }
-    for (const std::string& warning : input_->reading->warnings()) {
+    for (const std::string& warning : warnings) {
         log_.warning("{}", warning);
     }
 }

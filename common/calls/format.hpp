@@ -27,7 +27,10 @@ public:
 
     /// Promises, if it can, that no record will come before `time`.
     virtual bool skip_to(std::int64_t time) = 0;
-    virtual std::vector<std::string> warnings() const = 0;
+    /// Decodes the rest on a second thread. The input must never be quiet.
+    virtual void read_ahead() = 0;
+    /// Ends the reading, and returns what the user should know about it.
+    virtual std::vector<std::string> finish() = 0;
 };
 
 /// A file format with its options: all that a FileSource lacks.

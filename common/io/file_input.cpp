@@ -123,10 +123,22 @@ bool FileInput::open()
 
 Chunk FileInput::read(std::span<char> buffer)
 {
+    if (has_ended_) {
+        return {Supply::End};
+    }
     if (!file_ && !open()) {
         return {Supply::Quiet};
     }
-    return !is_regular_ ? read_pipe(buffer) : follows_ ? follow(buffer) : read_now(buffer);
+    if (!is_regular_ || follows_) {
+        return is_regular_ ? follow(buffer) : read_pipe(buffer);
+    }
+    const Chunk chunk = read_now(buffer);
+    // A directory may hold more small files than a process may have open.
+    if (chunk.size < buffer.size() && size_ > 0 && position() >= size_) {
+        has_ended_ = true;
+        file_ = {};
+    }
+    return chunk;
 }
 
 bool FileInput::wait(std::chrono::milliseconds timeout) const

@@ -48,6 +48,7 @@ private:
     bool follows_;
     Descriptor file_;
     bool is_regular_ = true;
+    bool has_ended_ = false;
     std::atomic<std::uint64_t> position_ = 0;
     std::uint64_t size_ = 0;
     /// The last bytes read from a followed file.

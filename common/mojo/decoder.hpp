@@ -44,7 +44,6 @@ public:
     std::vector<Record>& records() { return records_; }
     /// Microseconds from the start.
     std::int64_t now() const { return clock_.now(); }
-    const FrameTable& frames() const { return frames_; }
 
 private:
     enum class State { BeforeSamples, InSample, BetweenSamples };

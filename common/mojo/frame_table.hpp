@@ -18,8 +18,6 @@ public:
     const Frame* intern(const Frame& frame);
     std::string_view intern(std::string_view text);
 
-    std::size_t size() const { return frames_.size(); }
-    const Frame& operator[](std::size_t id) const { return frames_[id]; }
     /// An estimate of the memory held.
     std::size_t bytes() const { return bytes_; }
 

@@ -35,11 +35,12 @@ public:
     /// A value from the metadata that starts the file.
     std::optional<std::string> setting(std::string_view key) const;
 
-    /// Every frame met so far.
-    const FrameTable& frames() const { return decoder_.frames(); }
-
     /// Promises that no record will come before `time`.
-    void skip_to(std::int64_t time) { floor_ = time; }
+    bool skip_to(std::int64_t time)
+    {
+        floor_ = time;
+        return true;
+    }
     std::vector<std::string> warnings() const { return warnings_; }
 
 private:

@@ -30,7 +30,9 @@ public:
 
     /// Gives Data, Quiet or End. Every record before a failure is given before it is thrown.
     io::Supply advance();
-    const TimedRecord& current() const { return *current_; }
+    const Record& current() const { return current_->record; }
+    /// Nanoseconds since the Unix epoch.
+    std::int64_t time() const { return current_->time; }
 
     /// Promises, if no record is waiting, that none will come before `time`.
     bool skip_to(std::int64_t time);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "calls/event_writer.hpp"
+#include "calls/reading_of.hpp"
 #include "io/decoded_input.hpp"
 #include "io/error.hpp"
 #include "io/file_input.hpp"
@@ -17,15 +18,12 @@
 namespace babelcall::plugin {
 namespace {
 
-class ProfileReading final : public calls::Reading {
+class ProfileReading final : public calls::ReadingOf<mojo::ProfileReader> {
 public:
     ProfileReading(io::Input& input, const std::string& path, const mojo::ReadOptions& options,
                    calls::FrameForm form)
-        : reader_{input, path, options}, form_{form}
+        : ReadingOf{input, path, options}, form_{form}
     {}
-
-    io::Supply advance() override { return reader_.advance(); }
-    std::int64_t time() const override { return reader_.time(); }
 
     void declare(bt2::StreamWriter& stream) const override
     {
@@ -34,11 +32,11 @@ public:
             calls::declare_event<mojo::Frame>(stream, form_);
         }
         namespace environment = calls::environment;
-        stream.set_environment(environment::mojo_version, reader_.version());
+        stream.set_environment(environment::mojo_version, reader().version());
         for (const auto& [name, key] : {std::pair{environment::mojo_mode, "mode"},
                                         std::pair{environment::mojo_interval, "interval"},
                                         std::pair{environment::mojo_austin, "austin"}}) {
-            if (const auto value = reader_.setting(key)) {
+            if (const auto value = reader().setting(key)) {
                 stream.set_environment(name, *value);
             }
         }
@@ -46,26 +44,34 @@ public:
 
     void send(bt2::StreamWriter& stream) override
     {
-        constexpr std::size_t frame_class = std::variant_size_v<mojo::Record>;
-        const mojo::FrameTable& frames = reader_.frames();
-        for (; form_ == calls::FrameForm::Ids && frames_sent_ < frames.size(); ++frames_sent_) {
-            calls::send_event(stream, frame_class, time(), frames[frames_sent_], form_);
+        if (form_ == calls::FrameForm::Ids) {
+            const auto* const sample = std::get_if<mojo::Sample>(&current());
+            if (sample && sample->stack_id > newest_stack_id_) {
+                newest_stack_id_ = sample->stack_id;
+                define(stream, sample->frames);
+            } else if (const auto* const task = std::get_if<mojo::TaskStack>(&current())) {
+                define(stream, task->frames);
+            }
         }
-        calls::send_event(stream, time(), reader_.current(), form_);
+        calls::send_event(stream, time(), current(), form_);
     }
-
-    bool skip_to(std::int64_t time) override
-    {
-        reader_.skip_to(time);
-        return true;
-    }
-
-    std::vector<std::string> warnings() const override { return reader_.warnings(); }
 
 private:
-    mojo::ProfileReader reader_;
+    void define(bt2::StreamWriter& stream, mojo::Frames frames)
+    {
+        constexpr std::size_t frame_class = std::variant_size_v<mojo::Record>;
+        for (const mojo::Frame* const frame : frames) {
+            is_defined_.resize(std::max(is_defined_.size(), std::size_t{frame->id} + 1));
+            if (!is_defined_[frame->id]) {
+                is_defined_[frame->id] = true;
+                calls::send_event(stream, frame_class, time(), *frame, form_);
+            }
+        }
+    }
+
     calls::FrameForm form_;
-    std::size_t frames_sent_ = 0;
+    std::vector<bool> is_defined_;
+    std::uint64_t newest_stack_id_ = 0;
 };
 
 /// In nanoseconds. The `duration` trailer is best, but a killed Austin writes none.

@@ -1,6 +1,7 @@
 #include "source.hpp"
 
 #include "calls/event_writer.hpp"
+#include "calls/reading_of.hpp"
 #include "io/file_kind.hpp"
 #include "io/memory_input.hpp"
 #include "io/time.hpp"
@@ -9,30 +10,16 @@
 namespace babelcall::plugin {
 namespace {
 
-class TraceReading final : public calls::Reading {
+class TraceReading final : public calls::ReadingOf<ouroboros::TraceReader> {
 public:
-    TraceReading(io::Input& input, const std::string& path, const ouroboros::ReadOptions& options)
-        : reader_{input, path, options}
-    {}
-
-    io::Supply advance() override { return reader_.advance(); }
-    std::int64_t time() const override { return reader_.current().time; }
+    using ReadingOf::ReadingOf;
 
     void declare(bt2::StreamWriter& stream) const override
     {
         calls::declare_events(stream, std::type_identity<ouroboros::Record>{});
     }
 
-    void send(bt2::StreamWriter& stream) override
-    {
-        calls::send_event(stream, time(), reader_.current().record);
-    }
-
-    bool skip_to(std::int64_t time) override { return reader_.skip_to(time); }
-    std::vector<std::string> warnings() const override { return reader_.warnings(); }
-
-private:
-    ouroboros::TraceReader reader_;
+    void send(bt2::StreamWriter& stream) override { calls::send_event(stream, time(), current()); }
 };
 
 class TraceFormat final : public calls::Format {

@@ -1,6 +1,8 @@
 """Both sources behave as Babeltrace's own do."""
 
+import os
 import re
+import resource
 import shutil
 
 import pytest
@@ -35,6 +37,30 @@ def test_a_directory_gives_its_profiles_traces_and_ctf_and_nothing_else(tmp_path
     (tmp_path / "notes.md").write_text("# Notes\n\nA line\nlooks so:\n" + TRACE.open().readline())
     (tmp_path / "words").write_text("MOJAVE\n")
     assert events(tmp_path) == events(PROFILE, TRACE, RECORDING)
+
+
+def test_a_directory_may_hold_more_files_than_can_be_open(tmp_path):
+    for number in range(100):
+        write(tmp_path, call(number, number), f"{number}.info")
+
+    def few_descriptors():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (40, 40))
+
+    assert len(events(tmp_path, preexec_fn=few_descriptors)) == 200
+
+
+@pytest.mark.parametrize("path", [DATA / "mojo" / "v4_synth_tasks.mojo", TRACE])
+def test_a_second_thread_changes_nothing_even_before_an_error(path, tmp_path):
+    data = path.read_bytes()
+    (tmp_path / "long").write_bytes(data + data[4 if path != TRACE else 0 :] * 30 + b"\x63")
+    arguments = [tmp_path / "long", *params(strict=True), *JSON_SINK]
+
+    def one_processor():
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+    alone = run(*arguments, status=1, preexec_fn=one_processor).stdout
+    assert run(*arguments, status=1).stdout == alone
+    assert alone.count(b"\n") == 31 * len(events(path))
 
 
 @BOTH

@@ -17,9 +17,9 @@ test::Transcript read(std::string_view bytes, std::size_t piece_size)
     ouroboros::TraceReader reader{decompressed, "input", {.window = 16}};
     std::int64_t latest = 0;
     return test::transcribe(reader, [&] {
-        const auto& [record, time] = reader.current();
+        const std::int64_t time = reader.time();
         require(std::exchange(latest, time) <= time, "time never goes back");
-        std::string text = test::spell(time, record);
+        std::string text = test::spell(time, reader.current());
         require(simdjson::validate_utf8(text) && text.find('\0') == std::string::npos,
                 "text is UTF-8 without NUL");
         return text;

@@ -18,8 +18,7 @@ test::Transcript read(std::string_view text, std::size_t piece_size = 1 << 20)
 {
     io::MemoryInput input{text, piece_size};
     TraceReader reader{input, "input", {.window = small_window}};
-    return test::transcribe(
-        reader, [&] { return test::spell(reader.current().time, reader.current().record); });
+    return test::transcribe(reader, [&] { return test::spell(reader.time(), reader.current()); });
 }
 
 std::string start_of(const std::string& name, std::size_t size)

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <optional>
+#include <system_error>
+
+#include "calls/format.hpp"
+#include "calls/record_batch.hpp"
+#include "io/read_ahead.hpp"
+
+namespace babelcall::calls {
+
+/// The part of a Reading that every format shares. `Reader` has the methods `advance`, `time`,
+/// `current`, `skip_to` and `warnings`.
+template <typename Reader>
+class ReadingOf : public Reading {
+public:
+    using Record = std::remove_cvref_t<decltype(std::declval<Reader>().current())>;
+
+    template <typename Options>
+    ReadingOf(io::Input& input, const std::string& path, const Options& options)
+        : reader_{input, path, options}
+    {}
+
+    io::Supply advance() final
+    {
+        if (!ahead_) {
+            const io::Supply supply = reader_.advance();
+            if (supply == io::Supply::Data) {
+                current_ = &reader_.current();
+                time_ = reader_.time();
+            }
+            return supply;
+        }
+        while (unread_.empty()) {
+            const Batch* const batch = ahead_->next();
+            if (!batch) {
+                return io::Supply::End;
+            }
+            unread_ = batch->items();
+        }
+        current_ = &unread_.front().record;
+        time_ = unread_.front().time;
+        unread_ = unread_.subspan(1);
+        return io::Supply::Data;
+    }
+
+    std::int64_t time() const final { return time_; }
+    bool skip_to(std::int64_t time) final { return reader_.skip_to(time); }
+
+    void read_ahead() final
+    {
+        try {
+            ahead_.emplace([this](Batch& batch) { return fill(batch); });
+        } catch (const std::system_error&) {
+            // With no thread to be had, this one does the work.
+        }
+    }
+
+    std::vector<std::string> finish() final
+    {
+        ahead_.reset();
+        return reader_.warnings();
+    }
+
+protected:
+    const Record& current() const { return *current_; }
+    /// Not to be used once reading ahead has begun.
+    const Reader& reader() const { return reader_; }
+
+private:
+    using Batch = RecordBatch<Record>;
+
+    bool fill(Batch& batch)
+    {
+        for (batch.clear(); !batch.is_full(); batch.add(reader_.time(), reader_.current())) {
+            if (reader_.advance() != io::Supply::Data) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    // The two threads write to different cache lines.
+    alignas(128) Reader reader_;
+    alignas(128) const Record* current_ = nullptr;
+    std::int64_t time_ = 0;
+    std::span<const typename Batch::Item> unread_;
+    alignas(128) std::optional<io::ReadAhead<Batch>> ahead_;
+};
+
+} // namespace babelcall::calls
