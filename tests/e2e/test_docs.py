@@ -30,6 +30,7 @@ def folder(tmp_path):
     shutil.copy(DATA / "mojo" / "v3_timeline_wall.mojo", tmp_path / "profile.mojo")
     shutil.copy(DATA / "ouroboros" / "py_values_two_runs.debug.info", tmp_path / "debug.info")
     shutil.copy(DATA / "ouroboros" / "kernel_ring.debug.info", tmp_path / "console.log")
+    shutil.copy(DATA / "mojo" / "v3_full.mojo", tmp_path / "full.mojo")
     for name in ("lttng-trace", "kernel-trace"):
         shutil.copytree(DATA / "lttng" / "calls", tmp_path / name)
     return tmp_path

@@ -78,8 +78,8 @@ def test_a_full_disk_leaves_no_half_written_file(sink, source, out, replaces):
         out.write_bytes(GOOD)
     arguments = component(sink, path=out, overwrite=True)
     assert "File too large" in run(source, *arguments, preexec_fn=small_disk, status=1).stderr
-    # A new debug.info is there from the start, and holds whole lines only: here, none.
-    new = {"out": b""} if sink == "sink.ouroboros.file" else {}
+    # These two write a new file as they go, and it holds whole lines only: here, none.
+    new = {"out": b""} if sink in ("sink.ouroboros.file", "sink.calls.tree") else {}
     assert files_beside(out) == ({"out": GOOD} if replaces else new)
 
 
