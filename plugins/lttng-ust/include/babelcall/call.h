@@ -16,8 +16,16 @@
 // Never called, so never defined: it keeps the formats checked and their arguments used.
 int babelcall_detail_check_format(const char* format, ...) __attribute__((format(printf, 1, 2)));
 
-#define BABELCALL_ENTER(...) ((void)sizeof(babelcall_detail_check_format(" " __VA_ARGS__)))
-#define BABELCALL_RESULT(...) ((void)sizeof(babelcall_detail_check_format(" " __VA_ARGS__)))
+// GCC 14 does not check a format inside sizeof.
+#define BABELCALL_DETAIL_CHECK(...)                                                                \
+    do {                                                                                           \
+        if (0) {                                                                                   \
+            (void)babelcall_detail_check_format(" " __VA_ARGS__);                                  \
+        }                                                                                          \
+    } while (0)
+
+#define BABELCALL_ENTER(...) BABELCALL_DETAIL_CHECK(__VA_ARGS__)
+#define BABELCALL_RESULT(...) BABELCALL_DETAIL_CHECK(__VA_ARGS__)
 
 #else
 
