@@ -144,7 +144,7 @@ private:
     void deliver(const Slots& slots, bt2::Field payload)
     {
         const auto record = read_members<Record>(Schema<Record>::members, slots, payload,
-                                                 [this](auto&&... args) { read_array(args...); });
+                                                 [&](auto&&... args) { read_array(args...); });
         if constexpr (std::is_same_v<Record, mojo::Frame>) {
             trace_->frames_by_id[record.id] = frames_.intern(record);
         } else {
