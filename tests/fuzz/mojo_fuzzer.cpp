@@ -1,4 +1,4 @@
-#include "../unit/recordings.hpp"
+#include "../unit/transcript.hpp"
 #include "io/memory_input.hpp"
 #include "mojo/encoder.hpp"
 #include "mojo/profile_reader.hpp"

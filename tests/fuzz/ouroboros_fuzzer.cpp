@@ -1,6 +1,6 @@
 #include <simdjson.h>
 
-#include "../unit/recordings.hpp"
+#include "../unit/transcript.hpp"
 #include "io/memory_input.hpp"
 #include "ouroboros/trace_reader.hpp"
 #include "require.hpp"

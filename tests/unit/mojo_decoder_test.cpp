@@ -4,6 +4,7 @@
 #include "io/memory_input.hpp"
 #include "mojo/profile_reader.hpp"
 #include "recordings.hpp"
+#include "transcript.hpp"
 
 namespace babelcall::mojo {
 namespace {

@@ -6,6 +6,7 @@
 #include "io/memory_input.hpp"
 #include "ouroboros/trace_reader.hpp"
 #include "recordings.hpp"
+#include "transcript.hpp"
 
 namespace babelcall::ouroboros {
 namespace {
