@@ -1,5 +1,6 @@
 #include "io/time.hpp"
 
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -38,12 +39,15 @@ bool take_number(std::string_view& text, int digits, int& value)
 /// Takes the digits after a decimal mark, as nanoseconds.
 std::int64_t take_fraction(std::string_view& text, int& decimals)
 {
+    static constexpr std::array weights{100'000'000, 10'000'000, 1'000'000, 100'000, 10'000,
+                                        1'000,       100,        10,        1};
     std::int64_t fraction = 0;
-    std::int64_t weight = ns_per_second;
-    for (decimals = 0; starts_with_digit(text); text.remove_prefix(1), ++decimals) {
-        weight /= 10;
-        fraction += weight * (text[0] - '0');
+    std::size_t count = 0;
+    for (; count < text.size() && text[count] >= '0' && text[count] <= '9'; ++count) {
+        fraction += count < weights.size() ? weights[count] * (text[count] - '0') : 0;
     }
+    text.remove_prefix(count);
+    decimals = static_cast<int>(count);
     return fraction;
 }
 

@@ -22,9 +22,9 @@ public:
         Repaired,
     };
 
-    FieldExtractor(Source source, std::string_view text, TextBlock& block)
-        : source_{source}, text_{text}, block_{block}, has_escapes_{text.find('\\') !=
-                                                                    std::string_view::npos}
+    FieldExtractor(Source source, std::string_view text, TextBlock& block,
+                   bool may_have_escapes = true)
+        : source_{source}, text_{text}, block_{block}, may_have_escapes_{may_have_escapes}
     {}
 
     /// Returns false unless the document is an object that spans the whole text.
@@ -118,7 +118,7 @@ private:
         }
         // Asking for the value moves past it. Left alone, it is skipped without a check.
         std::string_view text = token.substr(1, token.size() - 2);
-        if (has_escapes_ && text.find('\\') != std::string_view::npos) {
+        if (may_have_escapes_ && text.find('\\') != std::string_view::npos) {
             if (value.get_string().get(text) || !io::is_clean(text)) {
                 return false;
             }
@@ -158,7 +158,7 @@ private:
     Source source_;
     std::string_view text_;
     TextBlock& block_;
-    bool has_escapes_;
+    bool may_have_escapes_;
     const char* last_token_end_ = nullptr;
 };
 

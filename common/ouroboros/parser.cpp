@@ -158,6 +158,7 @@ void Parser::parse_usual_lines(std::string_view& lines)
     if (json_->runs.iterate_many(start, lines.size(), greatest_run).get(documents)) {
         return;
     }
+    const char* next_escape = start;
     for (auto next = documents.begin(); next != documents.end(); ++next) {
         auto document = *next;
         if (document.error() || lines.empty() || start + next.current_index() != lines.data()) {
@@ -165,7 +166,11 @@ void Parser::parse_usual_lines(std::string_view& lines)
         }
         const std::size_t length = lines.find('\n');
         const std::string_view text = lines.substr(0, length - (lines[length - 1] == '\r' ? 1 : 0));
-        FieldExtractor extractor{FieldExtractor::Source::Raw, text, *batch_->block};
+        if (next_escape <= lines.data()) {
+            next_escape = lines.data() + std::min(lines.find('\\'), lines.size());
+        }
+        FieldExtractor extractor{FieldExtractor::Source::Raw, text, *batch_->block,
+                                 next_escape < text.data() + text.size()};
         if (!extractor.extract(document.value_unsafe(), fields_)) {
             return;
         }

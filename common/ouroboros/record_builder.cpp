@@ -1,11 +1,19 @@
 #include "ouroboros/record_builder.hpp"
 
 #include <charconv>
+#include <cstring>
 
 #include "io/time.hpp"
 
 namespace babelcall::ouroboros {
 namespace {
+
+/// Compilers inline this, and call out for a string_view's `==`.
+template <std::size_t Size>
+bool is(std::string_view text, const char (&literal)[Size])
+{
+    return text.size() == Size - 1 && std::memcmp(text.data(), literal, Size - 1) == 0;
+}
 
 /// Leaves `value` alone if the text is empty. Spreadsheets and data frames turn 3 into 3.0.
 template <typename Integer>
@@ -38,7 +46,7 @@ struct Builder {
     std::string_view entry() const
     {
         std::int32_t cpu = -1;
-        if (fields[Key::Ci] != "-1" && !read_integer(fields[Key::Ci], cpu)) {
+        if (!is(fields[Key::Ci], "-1") && !read_integer(fields[Key::Ci], cpu)) {
             return "`ci` is not an integer";
         }
         if (fields[Key::Id].empty()) {
@@ -105,13 +113,13 @@ void build_record(const Fields& fields, std::uint64_t line, TimeReader& times, T
     const Builder build{fields, line, times, block, out};
     const std::string_view kind = fields[Key::P];
     std::string_view problem;
-    if (kind == "in") {
+    if (is(kind, "in")) {
         problem = build.entry();
-    } else if (kind == "out") {
+    } else if (is(kind, "out")) {
         problem = build.exit();
-    } else if (kind == "exec") {
+    } else if (is(kind, "exec")) {
         problem = build.exec();
-    } else if (kind == "e") {
+    } else if (is(kind, "e")) {
         out.record = Edge{fields[Key::Ca], fields[Key::Fn], line};
     } else {
         out.record = Other{.line = line};

@@ -1,6 +1,7 @@
 #include "ouroboros/time_reader.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include <fmt/core.h>
 
@@ -24,7 +25,8 @@ std::int32_t resolution_of(int decimals)
 
 std::optional<RecordedTime> TimeReader::read(std::string_view& text, TextBlock& block)
 {
-    if (text.size() == second_length + 3 && text.substr(0, second_length) == cached_second_) {
+    if (text.size() == second_length + 3 && !cached_second_.empty() &&
+        std::memcmp(text.data(), cached_second_.data(), second_length) == 0) {
         const auto digit = [&](std::size_t i) {
             return static_cast<unsigned>(text[second_length + i] - '0');
         };
