@@ -161,7 +161,8 @@ void Parser::parse_usual_lines(std::string_view& lines)
     const char* next_escape = start;
     for (auto next = documents.begin(); next != documents.end(); ++next) {
         auto document = *next;
-        if (document.error() || lines.empty() || start + next.current_index() != lines.data()) {
+        if (document.error() || !lines.starts_with('{') ||
+            start + next.current_index() != lines.data()) {
             return;
         }
         const std::size_t length = lines.find('\n');
