@@ -49,6 +49,14 @@ TEST(OuroborosReader, AFileWithOnlyATornLineIsAnErrorThatQuotesIt)
     EXPECT_THAT(cut.error, testing::HasSubstr("JSON lines, starting `{\"p\":\"in\""));
 }
 
+TEST(OuroborosReader, APieceMayStartWithAnyKindOfBlank)
+{
+    for (const char* blank : {"\n", "\r\n", " \n", " "}) {
+        EXPECT_THAT(read(blank + R"({"p":"out","id":"1"})"s + '\n').records,
+                    testing::ElementsAre(testing::HasSubstr("call_id=1")));
+    }
+}
+
 TEST(OuroborosReader, ALineLongerThanABlockIsRead)
 {
     const std::string value(300'000, 'v');
