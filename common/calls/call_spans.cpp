@@ -18,8 +18,12 @@ constexpr std::size_t most_kept_bytes = 4096;
 CallSpans::Lane& CallSpans::lane_of(const Stamp& stamp, std::string_view thread,
                                     std::uint32_t number)
 {
-    const auto known = lanes_by_name_.find(std::tuple{stamp.origin.index, number, thread});
-    if (known != lanes_by_name_.end()) {
+    const LaneName name{stamp.origin.index, number, thread};
+    if (latest_lane_.second && latest_lane_.first == name) {
+        return *latest_lane_.second;
+    }
+    if (const auto known = lanes_by_name_.find(name); known != lanes_by_name_.end()) {
+        latest_lane_ = *known;
         return *known->second;
     }
     const Thread& owner = catalog_.traced_thread(stamp.origin, thread);

@@ -85,8 +85,10 @@ private:
     SpanHandler& handler_;
 
     std::deque<Lane> lanes_;
-    absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::string_view>, Lane*>
-        lanes_by_name_;
+    /// Origin, lane and thread.
+    using LaneName = std::tuple<std::uint32_t, std::uint32_t, std::string_view>;
+    absl::flat_hash_map<LaneName, Lane*> lanes_by_name_;
+    std::pair<LaneName, Lane*> latest_lane_;
     /// By thread: the tracks of resumed calls, and when each fell free.
     absl::flat_hash_map<const Thread*, MinHeap<std::pair<std::int64_t, std::uint32_t>>> spare_;
     std::vector<std::int64_t> latest_by_process_;

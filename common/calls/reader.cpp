@@ -1,5 +1,6 @@
 #include "calls/reader.hpp"
 
+#include <array>
 #include <charconv>
 
 #include <absl/container/flat_hash_map.h>
@@ -60,7 +61,15 @@ public:
     bool read_event(bt2::Message message)
     {
         const bt2::Event event = message.event();
-        const Binding& binding = binding_of(event.type(), message);
+        const bt2::EventClass type = event.type();
+        if (recent_[0].first != type) {
+            // Entries and exits take turns.
+            std::swap(recent_[0], recent_[1]);
+            if (recent_[0].first != type) {
+                recent_[0] = {type, &binding_of(type, message)};
+            }
+        }
+        const Binding& binding = *recent_[0].second;
         if (!binding.deliver) {
             return false;
         }
@@ -222,7 +231,8 @@ private:
     }
 
     RecordHandler& handler_;
-    absl::flat_hash_map<const void*, Binding> bindings_;
+    absl::node_hash_map<const void*, Binding> bindings_;
+    std::array<std::pair<bt2::EventClass, const Binding*>, 2> recent_{};
     absl::node_hash_map<const void*, TraceState> traces_;
     mojo::FrameTable frames_;
 

@@ -12,10 +12,6 @@
 namespace babelcall::calls {
 namespace {
 
-/// A kernel capture can start with a whole boot log.
-constexpr std::size_t named_head_size = std::size_t{4} << 20;
-constexpr std::size_t found_head_size = std::size_t{256} << 10;
-
 struct TimeRange {
     std::int64_t begin;
     std::int64_t end;
@@ -41,6 +37,12 @@ std::optional<TimeRange> time_range(const Format& format, const std::string& pat
 
 } // namespace
 
+std::string Candidate::head(std::size_t size) const
+{
+    io::FileInput file{path, false};
+    return io::read_head(file, size);
+}
+
 QueryResult support_info(bt2::Value params, const std::function<double(const Candidate&)>& weigh)
 {
     const auto type = params["type"].string();
@@ -55,11 +57,6 @@ QueryResult support_info(bt2::Value params, const std::function<double(const Can
     const bool is_readable_file = type != "directory" &&
                                   std::filesystem::is_regular_file(candidate.path, ignored) &&
                                   ::access(candidate.path.c_str(), R_OK) == 0;
-    if (is_readable_file) {
-        io::FileInput file{candidate.path, false};
-        candidate.head =
-            io::read_head(file, candidate.is_named ? named_head_size : found_head_size);
-    }
     QueryResult result = bt2::ValueBuilder::new_map();
     result->set_real("weight",
                      is_readable_file || candidate.is_pipe ? weigh(candidate) : weight::none);

@@ -17,8 +17,9 @@ struct Candidate {
     /// The user gave this very path, and not a directory above it.
     bool is_named;
     bool is_pipe;
+
     /// The first bytes of a regular file, decompressed.
-    std::string head;
+    std::string head(std::size_t size) const;
 };
 
 /// Weights for `babeltrace.support-info`; the highest wins.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <memory_resource>
 #include <string_view>
@@ -21,6 +22,7 @@ public:
 
     char* data() const { return bytes_.get(); }
     std::size_t capacity() const { return capacity_; }
+    void forget_derived() { derived_.release(); }
 
     /// Copies items to where they last as long as the block.
     template <typename T>
@@ -59,6 +61,8 @@ private:
 
     io::Input& input_;
     std::shared_ptr<TextBlock> block_;
+    /// Oldest first. Reusing those that nobody else holds saves page faults.
+    std::deque<std::shared_ptr<TextBlock>> earlier_blocks_;
     /// The unfinished line in the block.
     std::size_t begin_ = 0;
     std::size_t end_ = 0;

@@ -3,25 +3,21 @@
 #include <stdexcept>
 
 #include "ouroboros/limits.hpp"
-#include "ouroboros/thread.hpp"
 
 namespace babelcall::ouroboros {
 
-std::size_t OpenCalls::Named::bytes() const
+void OpenCalls::open(const CallEntry& entry, Call& call)
 {
-    return id.size() + function.size() + call->thread->token.size();
-}
-
-void OpenCalls::open(std::string_view id, std::string_view function, Call& call)
-{
+    const std::string_view id = entry.call_id;
     if (pool_.in_use() == limits::open_calls || bytes_ > limits::open_call_bytes) {
         throw std::length_error{"too many open calls"};
     }
     Named& named = pool_.take();
     named.id = id;
-    named.function = function;
+    named.function = entry.function;
     named.call = &call;
-    bytes_ += named.bytes();
+    named.bytes = id.size() + entry.function.size() + entry.thread.size();
+    bytes_ += named.bytes;
 
     if (!by_age_.empty() && is_shared(id)) {
         add_shared(named);
@@ -43,7 +39,7 @@ Call* OpenCalls::close(std::string_view id, std::string_view function)
     } else {
         return nullptr;
     }
-    bytes_ -= named->bytes();
+    bytes_ -= named->bytes;
     // Strings keep their storage for the next call, unless it is unusually large.
     constexpr std::size_t usual_bytes = 512;
     if (named->id.capacity() + named->function.capacity() > usual_bytes) {

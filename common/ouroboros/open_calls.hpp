@@ -11,6 +11,7 @@
 #include "io/text_hash.hpp"
 #include "ouroboros/call.hpp"
 #include "ouroboros/pool.hpp"
+#include "ouroboros/records.hpp"
 
 namespace babelcall::ouroboros {
 
@@ -18,7 +19,7 @@ namespace babelcall::ouroboros {
 class OpenCalls {
 public:
     /// Throws std::length_error past the limits.
-    void open(std::string_view id, std::string_view function, Call& call);
+    void open(const CallEntry& entry, Call& call);
 
     /// The call that an exit ends, or null for an orphan. Among calls with one id, it prefers the
     /// same function, then the thread that has waited longest, then that thread's innermost call.
@@ -29,8 +30,8 @@ private:
         std::string id;
         std::string function;
         Call* call = nullptr;
-
-        std::size_t bytes() const;
+        /// With the thread's token.
+        std::size_t bytes = 0;
     };
 
     void add_shared(Named& named);

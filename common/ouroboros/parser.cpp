@@ -84,6 +84,7 @@ void Parser::read(Batch& batch)
 {
     batch_ = &batch;
     batch.records.clear();
+    batch.block.reset();
     try {
         std::string_view lines;
         try {
@@ -273,8 +274,8 @@ std::string_view Parser::parse_repaired(std::string_view text)
 
 void Parser::add_record(std::string_view text)
 {
-    ParsedRecord& parsed = batch_->records.emplace_back();
-    parsed.offset = offset_;
+    // Starting from the smallest kind of record saves clearing a large one.
+    ParsedRecord& parsed = batch_->records.emplace_back(Other{}, RecordedTime{}, offset_);
     build_record(fields_, line_, times_, *batch_->block, parsed);
     if (auto* const other = std::get_if<Other>(&parsed.record)) {
         other->text = batch_->block->keep(io::clean(text));

@@ -11,20 +11,30 @@ class Pool {
 public:
     T& take()
     {
+        ++in_use_;
         if (unused_.empty()) {
             return storage_.emplace_back();
         }
         T& object = *unused_.back();
         unused_.pop_back();
+        if (!unused_.empty()) {
+            __builtin_prefetch(unused_.back());
+        }
         return object;
     }
 
-    void give_back(T& object) { unused_.push_back(&object); }
-    std::size_t in_use() const { return storage_.size() - unused_.size(); }
+    void give_back(T& object)
+    {
+        --in_use_;
+        unused_.push_back(&object);
+    }
+
+    std::size_t in_use() const { return in_use_; }
 
 private:
     std::deque<T> storage_;
     std::vector<T*> unused_;
+    std::size_t in_use_ = 0;
 };
 
 } // namespace babelcall::ouroboros

@@ -63,10 +63,15 @@ private:
 
 /// A record as read, before it has a place on the timeline.
 struct ParsedRecord {
+    template <typename Kind>
+    ParsedRecord(const Kind& kind, RecordedTime recorded = {}, std::uint64_t line_offset = 0)
+        : record{kind}, time{recorded}, offset{line_offset}
+    {}
+
     Record record;
     RecordedTime time;
     /// Of its line, in all the text read so far.
-    std::uint64_t offset = 0;
+    std::uint64_t offset;
 };
 
 inline constexpr std::string_view unreadable_time =

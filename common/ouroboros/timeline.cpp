@@ -43,10 +43,8 @@ constexpr auto is_later_in_file = [](const auto& left, const auto& right) {
 
 } // namespace
 
-Timeline::Timeline(std::size_t window) : window_{window}, credit_{greatest_credit}
-{
-    nodes_.reserve(window);
-}
+Timeline::Timeline(std::size_t window) : window_{window}, nodes_{window}, credit_{greatest_credit}
+{}
 
 bool Timeline::is_full() const
 {
@@ -80,16 +78,14 @@ void Timeline::push(const ParsedRecord& parsed)
     Call* call = nullptr;
     if (entry) {
         call = &calls_.take();
-        *call = {&thread_named(entry->thread), pushed_};
-        open_calls_.open(entry->call_id, entry->function, *call);
-        ++call->thread->open_calls;
+        Thread& thread = thread_named(entry->thread);
+        *call = {&thread, pushed_};
+        open_calls_.open(*entry, *call);
+        ++thread.open_calls;
     } else if (const auto* const exit = std::get_if<CallExit>(&parsed.record)) {
         call = open_calls_.close(exit->call_id, exit->function);
     }
-    Node& added = nodes_.size() < window_ ? nodes_.emplace_back() : node(pushed_);
-    if (nodes_.size() == window_) {
-        prefetch(node(pushed_ + prefetch_lead));
-    }
+    Node& added = nodes_.extend(pushed_, oldest_);
     added.record = parsed.record;
     added.recorded = parsed.time;
     added.offset = parsed.offset;

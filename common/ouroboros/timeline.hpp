@@ -10,6 +10,7 @@
 #include "ouroboros/open_calls.hpp"
 #include "ouroboros/record_builder.hpp"
 #include "ouroboros/thread.hpp"
+#include "ouroboros/window.hpp"
 
 namespace babelcall::ouroboros {
 
@@ -71,8 +72,7 @@ private:
         std::uint64_t number;
     };
 
-    Node& node(std::uint64_t number) { return nodes_[number & (window_ - 1)]; }
-    const Node& node(std::uint64_t number) const { return nodes_[number & (window_ - 1)]; }
+    Node& node(std::uint64_t number) const { return nodes_[number]; }
 
     bool is_full() const;
     Thread& thread_named(std::string_view token);
@@ -87,9 +87,9 @@ private:
     void finish_call(Node& exit);
 
     std::size_t window_;
-    /// A ring, in file order. Numbers from `placed_` on have no time yet: an entry waits for the
+    /// In file order. Numbers from `placed_` on have no time yet: an entry waits for the
     /// next one, which shows whether its own time slipped.
-    std::vector<Node> nodes_;
+    Window<Node> nodes_;
     std::uint64_t oldest_ = 0;
     std::uint64_t placed_ = 0;
     std::uint64_t pushed_ = 0;

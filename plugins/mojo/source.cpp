@@ -135,9 +135,10 @@ private:
     bool starts_from_mtime_ = false;
 };
 
+constexpr std::size_t head_size = 16;
+
 std::string peek_head(const std::string& path)
 {
-    constexpr std::size_t head_size = 16;
     const auto head_of = [](std::string_view bytes) {
         io::MemoryInput input{bytes};
         return io::read_head(input, head_size);
@@ -148,7 +149,8 @@ std::string peek_head(const std::string& path)
 
 double weigh(const calls::Candidate& candidate)
 {
-    const std::string head = candidate.is_pipe ? peek_head(candidate.path) : candidate.head;
+    const std::string head =
+        candidate.is_pipe ? peek_head(candidate.path) : candidate.head(head_size);
     const io::FileKind kind = io::guess_kind(head);
     if (kind == io::FileKind::Mojo) {
         return calls::weight::certain;

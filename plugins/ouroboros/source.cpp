@@ -73,12 +73,17 @@ double weigh(const calls::Candidate& candidate)
     if (candidate.is_pipe) {
         return calls::weight::last_resort;
     }
-    const io::FileKind kind = io::guess_kind(candidate.head);
+    const std::string head = candidate.head(std::size_t{16} << 10);
+    const io::FileKind kind = io::guess_kind(head);
     if (kind == io::FileKind::Mojo || kind == io::FileKind::Ctf) {
         return calls::weight::none;
     }
     const bool has_usual_name = candidate.path.find("debug.info") != std::string::npos;
-    const Census census = take_census(candidate.head);
+    Census census = take_census(head);
+    if (census.records == 0) {
+        // A kernel capture can start with a whole boot log.
+        census = take_census(candidate.head(std::size_t{candidate.is_named ? 4096U : 256U} << 10));
+    }
     // In a directory, leave alone a document that merely quotes a record or two.
     if (census.records > 0 &&
         (candidate.is_named || has_usual_name || census.records >= census.other_lines)) {
@@ -87,7 +92,7 @@ double weigh(const calls::Candidate& candidate)
     const bool is_json = kind == io::FileKind::JsonArray || kind == io::FileKind::PrettyJson ||
                          kind == io::FileKind::JsonLines;
     const bool is_near = has_usual_name || kind == io::FileKind::OtherArchive ||
-                         (is_json && candidate.head.find("\"p\"") != std::string::npos);
+                         (is_json && head.find("\"p\"") != std::string::npos);
     return candidate.is_named && is_near ? calls::weight::last_resort : calls::weight::none;
 }
 

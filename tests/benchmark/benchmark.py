@@ -29,7 +29,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 def print_costs(costs: Costs, peer: str, targets: dict[str, int]) -> None:
     table(
-        ["Command", "CPU s", "Wall s", "Peak MiB", f"{peer} ÷ this", "Target"],
+        ["Command", "CPU s", "Wall s", "Peak MiB", "Faster, CPU", "Faster, wall", "Target"],
         (
             [
                 name,
@@ -37,6 +37,7 @@ def print_costs(costs: Costs, peer: str, targets: dict[str, int]) -> None:
                 f"{cost.wall_seconds:.2f}",
                 f"{cost.peak_mib:.0f}",
                 f"{costs[peer].cpu_seconds / cost.cpu_seconds:.1f}×",
+                f"{costs[peer].wall_seconds / cost.wall_seconds:.1f}×",
                 f"≥ {targets[name]}×" if name in targets else "",
             ]
             for name, cost in costs.items()
