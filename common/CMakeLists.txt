@@ -9,10 +9,6 @@ pkg_check_modules(babeltrace2 REQUIRED IMPORTED_TARGET GLOBAL babeltrace2>=2.0)
 # One static library per folder. The arguments are what it links with.
 function(babelcall_add_library folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    add_library(babelcall-${folder} INTERFACE)
-    return()
-  endif()
   add_library(babelcall-${folder} STATIC ${sources})
   target_include_directories(babelcall-${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   # Every field of every event costs a call into Babeltrace: skip the PLT.

@@ -1,4 +1,4 @@
-if(BABELCALL_BUILD_PROVIDER AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lttng-ust)
+if(BABELCALL_BUILD_PROVIDER)
   add_subdirectory(lttng-ust)
 endif()
 if(NOT BABELCALL_BUILD_PLUGINS)
@@ -13,9 +13,6 @@ install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/plugin-directory.cmake COMPONENT plug
 # One Babeltrace plugin per folder. The arguments are what it links with.
 function(babelcall_add_plugin name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   set(target babeltrace-plugin-${name})
   add_library(${target} MODULE ${sources})
   add_dependencies(babelcall-plugins ${target})
@@ -38,6 +35,4 @@ babelcall_add_plugin(mojo babelcall-calls)
 babelcall_add_plugin(ouroboros babelcall-calls)
 babelcall_add_plugin(calls babelcall-calls babelcall-ctf)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tracecompass)
-  add_subdirectory(tracecompass)
-endif()
+add_subdirectory(tracecompass)

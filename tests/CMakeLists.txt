@@ -1,14 +1,11 @@
 find_package(GTest REQUIRED)
 
-set(folders provider benchmark)
 if(BABELCALL_BUILD_PLUGINS)
-  list(PREPEND folders unit plugin)
+  add_subdirectory(unit)
+  add_subdirectory(plugin)
 endif()
-foreach(folder ${folders})
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(provider)
+add_subdirectory(benchmark)
 
 # The end-to-end tests learn from this file how to load instrumented plugins into babeltrace2.
 set(preload "")

@@ -91,7 +91,8 @@ double weigh(const calls::Candidate& candidate)
     }
     const bool is_json = kind == io::FileKind::JsonArray || kind == io::FileKind::PrettyJson ||
                          kind == io::FileKind::JsonLines;
-    const bool is_near = has_usual_name || kind == io::FileKind::OtherArchive ||
+    const bool is_near = has_usual_name || kind == io::FileKind::Empty ||
+                         kind == io::FileKind::OtherArchive ||
                          (is_json && head.find("\"p\"") != std::string::npos);
     return candidate.is_named && is_near ? calls::weight::last_resort : calls::weight::none;
 }

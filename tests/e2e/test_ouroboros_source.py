@@ -166,4 +166,4 @@ def test_strict_names_the_line_and_keeps_what_came_before(tmp_path):
 
 
 def test_an_empty_file_is_an_empty_trace(tmp_path):
-    assert events(write(tmp_path, [])) == []
+    assert events(write(tmp_path, [], "any name")) == []

@@ -226,9 +226,6 @@ def test_one_timeline_merges_three_views_of_one_run(installed, tmp_path):
     tools = tmp_path / "bin"
     tools.mkdir()
     (tools / "austin").symlink_to(pypi_tool("austin"))
-    version = subprocess.run([tools / "austin", "--version"], capture_output=True, text=True)
-    if "GLIBC" in version.stderr:
-        pytest.skip("this build of Austin needs a newer C library")
     # Only babeltrace2 may get this build's environment, which can preload a sanitizer.
     settings = [f"{k}={v}" for k, v in environment().items() if os.environ.get(k) != v]
     real = shlex.join(["env", *settings, shutil.which("babeltrace2")])
