@@ -35,7 +35,6 @@ def environment(**extra):
         # The sanitizer misjudges the thread-local storage of plugins now and then, and crashes.
         env["ASAN_OPTIONS"] = "exitcode=99:intercept_tls_get_addr=0"
         env["UBSAN_OPTIONS"] = "exitcode=99:print_stacktrace=1"
-        env["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/e2e/leaks.supp:print_suppressions=0"
     return env | extra
 
 
