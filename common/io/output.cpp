@@ -82,6 +82,7 @@ Output::Output(const std::optional<std::string>& path, bool overwrite, Mode mode
     } else {
         file_ = Descriptor{::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC,
                                   default_permissions)};
+        is_new_ = true;
     }
     if (!file_) {
         throw_system_error("write to", path_);
@@ -92,6 +93,10 @@ Output::~Output()
 {
     if (!temporary_path_.empty()) {
         ::unlink(temporary_path_.c_str());
+    }
+    // An empty file from a failed run would only stand in the way of the next.
+    if (is_new_ && flushed_size_ == 0) {
+        ::unlink(path_.c_str());
     }
 }
 
@@ -146,6 +151,7 @@ void Output::flush()
 void Output::commit()
 {
     flush();
+    is_new_ = false;
     if (awaits_name_) {
         give_name();
         awaits_name_ = false;

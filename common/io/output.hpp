@@ -86,6 +86,8 @@ private:
     off_t flushed_size_ = 0;
     bool is_stream_ = false;
     bool awaits_name_ = false;
+    /// A growing file that was made here, and is not committed yet.
+    bool is_new_ = false;
     bool replaces_file_ = false;
     bool has_failed_ = false;
 };

@@ -78,9 +78,13 @@ def test_a_full_disk_leaves_no_half_written_file(sink, source, out, replaces):
         out.write_bytes(GOOD)
     arguments = component(sink, path=out, overwrite=True)
     assert "File too large" in run(source, *arguments, preexec_fn=small_disk, status=1).stderr
-    # These two write a new file as they go, and it holds whole lines only: here, none.
-    new = {"out": b""} if sink in ("sink.ouroboros.file", "sink.calls.tree") else {}
-    assert files_beside(out) == ({"out": GOOD} if replaces else new)
+    assert files_beside(out) == ({"out": GOOD} if replaces else {})
+
+
+def test_a_run_that_reads_nothing_leaves_nothing(sink, out, tmp_path):
+    (tmp_path / "debug.info").write_text("not a trace\n")
+    run(tmp_path / "debug.info", *component(sink, path=out), status=1)
+    assert files_beside(out) == {}
 
 
 def test_a_failure_upstream_keeps_a_good_file_or_else_what_was_read(sink, source, out, tmp_path):

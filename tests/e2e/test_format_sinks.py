@@ -3,6 +3,8 @@
 import gzip
 import json
 import re
+import resource
+import signal
 import subprocess
 from collections import defaultdict
 
@@ -176,3 +178,14 @@ def test_profiles_of_different_modes_are_not_merged():
 def test_version_3_says_that_it_drops_tasks():
     result = run(MOJO / "v4_synth_tasks.mojo", *component("sink.mojo.file", version=3))
     assert "MOJO version 3 has no tasks" in result.stderr
+
+
+def test_a_full_disk_leaves_a_debug_info_of_whole_lines(tmp_path):
+    def small_disk():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    path, out = write(tmp_path, [r for i in range(2000) for r in call(i, i)]), tmp_path / "out"
+    run(path, *component("sink.ouroboros.file", path=out), preexec_fn=small_disk, status=1)
+    assert out.read_bytes().endswith(b"}\n")
+    assert run(path, "-c", "sink.ouroboros.file").stdout.startswith(out.read_bytes())
