@@ -1,8 +1,12 @@
+import signal
 from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
+
+# A shell's background job ignores SIGINT, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_make_parametrize_id(val):

@@ -49,9 +49,8 @@ class Watcher:
     def interrupt(self):
         """Sends SIGINT, and returns whatever else gets printed."""
         self.process.send_signal(signal.SIGINT)
-        rest = self.pending + self.process.stdout.read()
         assert self.process.wait(PATIENCE) == 2
-        return rest
+        return self.pending + self.process.stdout.read()
 
 
 @contextmanager
