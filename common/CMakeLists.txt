@@ -13,10 +13,13 @@ function(babelcall_add_library folder)
   target_include_directories(babelcall-${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   # Every field of every event costs a call into Babeltrace: skip the PLT.
   target_compile_options(babelcall-${folder} PUBLIC -fno-plt)
+  # GCC otherwise uses up its budget for inlining before it reaches the smallest functions.
+  target_compile_options(babelcall-${folder} PUBLIC
+    $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
   target_link_libraries(babelcall-${folder} PUBLIC ${ARGN})
 endfunction()
 
-babelcall_add_library(io fmt::fmt absl::strings absl::time ZLIB::ZLIB PkgConfig::zstd Threads::Threads)
+babelcall_add_library(io fmt::fmt absl::hash absl::strings absl::time ZLIB::ZLIB PkgConfig::zstd Threads::Threads)
 # Link-time optimisation would give each plugin its own copy of the state that they must share.
 set_source_files_properties(io/progress_bar.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
 babelcall_add_library(mojo babelcall-io absl::flat_hash_map absl::flat_hash_set absl::node_hash_map)

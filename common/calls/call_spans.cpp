@@ -10,15 +10,13 @@ namespace {
 
 /// An exit looks this far among the calls that share its id for one of its function.
 constexpr int most_namesakes = 16;
-/// An unused call keeps a buffer up to this size for the next.
-constexpr std::size_t most_kept_bytes = 4096;
 
 } // namespace
 
 CallSpans::Lane& CallSpans::lane_of(const Stamp& stamp, std::string_view thread,
                                     std::uint32_t number)
 {
-    const LaneName name{stamp.origin.index, number, thread};
+    const LaneName name{stamp.origin.index, number, {thread}};
     if (latest_lane_.second && latest_lane_.first == name) {
         return *latest_lane_.second;
     }
@@ -31,7 +29,7 @@ CallSpans::Lane& CallSpans::lane_of(const Stamp& stamp, std::string_view thread,
     lane.track = number == 0
                      ? &catalog_.add_track(owner, TrackKind::Thread)
                      : &catalog_.add_track(owner, TrackKind::Lane, fmt::format(" lane {}", number));
-    lanes_by_name_[{stamp.origin.index, number, owner.name}] = &lane;
+    lanes_by_name_[{stamp.origin.index, number, {owner.name}}] = &lane;
     latest_by_process_.resize(catalog_.processes().size(), earliest);
     return lane;
 }
@@ -77,11 +75,10 @@ CallSpans::Call& CallSpans::hold_call(const ouroboros::CallEntry& entry)
     unused_.pop_back();
     open_bytes_ += bytes;
 
-    call.text.assign(entry.call_id).append(entry.args).append(entry.kwargs);
-    const std::string_view text = call.text;
-    call.span.call_id = text.substr(0, entry.call_id.size());
-    call.span.args = text.substr(entry.call_id.size(), entry.args.size());
-    call.span.kwargs = text.substr(bytes - entry.kwargs.size());
+    call.span.call_id = entry.call_id;
+    call.span.args = entry.args;
+    call.span.kwargs = entry.kwargs;
+    call.text.hold(call.span.call_id, call.span.args, call.span.kwargs);
     call.span.cpu = entry.cpu;
     call.number = entries_++;
     call.holders = 1;
@@ -95,9 +92,7 @@ void CallSpans::release(Call* call)
 {
     for (; call && --call->holders == 0; call = call->caller) {
         open_bytes_ -= call->text.size();
-        if (call->text.capacity() > most_kept_bytes) {
-            std::string{}.swap(call->text);
-        }
+        call->text.clear();
         unused_.push_back(call);
     }
 }
@@ -139,8 +134,8 @@ CallSpans::Call* CallSpans::take_call(Lane& lane, const ouroboros::CallExit& exi
 {
     if (lane.stack.size() > lane.indexed) {
         Call* const innermost = lane.stack.back();
-        if (innermost->span.call_id == exit.call_id &&
-            innermost->span.function->name == exit.function) {
+        if (io::is_same_text(innermost->span.call_id, exit.call_id) &&
+            io::is_same_text(innermost->span.function->name, exit.function)) {
             return innermost;
         }
     }
@@ -171,7 +166,7 @@ void CallSpans::exit(const Stamp& stamp, const ouroboros::CallExit& exit)
     // Old writers name no thread at all, so an exit without one may still have an entry.
     const bool has_lane =
         !exit.thread.empty() ||
-        lanes_by_name_.contains(std::tuple{stamp.origin.index, exit.lane, exit.thread});
+        lanes_by_name_.contains(LaneName{stamp.origin.index, exit.lane, {exit.thread}});
     Lane* const lane = has_lane ? &lane_of(stamp, exit.thread, exit.lane) : nullptr;
     Call* const call = lane ? take_call(*lane, exit) : nullptr;
     if (!call) {

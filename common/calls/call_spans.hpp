@@ -9,6 +9,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "calls/catalog.hpp"
+#include "io/text_buffer.hpp"
 
 namespace babelcall::calls {
 
@@ -37,7 +38,7 @@ private:
     struct Call {
         Span span;
         /// What the span's views refer to.
-        std::string text;
+        io::TextBuffer text;
         std::uint64_t number = 0;
         Call* caller = nullptr;
         /// Its callees that are still held, and itself until its exit.
@@ -86,7 +87,7 @@ private:
 
     std::deque<Lane> lanes_;
     /// Origin, lane and thread.
-    using LaneName = std::tuple<std::uint32_t, std::uint32_t, std::string_view>;
+    using LaneName = std::tuple<std::uint32_t, std::uint32_t, io::TextKey>;
     absl::flat_hash_map<LaneName, Lane*> lanes_by_name_;
     std::pair<LaneName, Lane*> latest_lane_;
     /// By thread: the tracks of resumed calls, and when each fell free.

@@ -46,11 +46,11 @@ const Function& Catalog::add_function(FunctionKind kind, std::string_view name,
 
 const Function& Catalog::traced_function(std::string_view name)
 {
-    if (const auto known = traced_functions_.find(name); known != traced_functions_.end()) {
+    if (const auto known = traced_functions_.find({name}); known != traced_functions_.end()) {
         return *known->second;
     }
     const Function& added = add_function(FunctionKind::Traced, name, {});
-    traced_functions_.emplace(added.name, &added);
+    traced_functions_[{added.name}] = &added;
     return added;
 }
 

@@ -7,7 +7,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "calls/spans.hpp"
-#include "io/text_hash.hpp"
+#include "io/short_text.hpp"
 
 namespace babelcall::calls {
 
@@ -44,7 +44,7 @@ private:
     std::deque<Thread> threads_;
     std::deque<Track> tracks_;
 
-    absl::flat_hash_map<std::string_view, const Function*, io::TextHash> traced_functions_;
+    absl::flat_hash_map<io::TextKey, const Function*> traced_functions_;
     absl::flat_hash_map<std::tuple<FunctionKind, std::string_view, std::string_view>,
                         const Function*>
         sampled_functions_;

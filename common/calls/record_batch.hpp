@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstring>
 #include <memory>
 #include <memory_resource>
 #include <type_traits>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "calls/events.hpp"
+#include "io/short_text.hpp"
 
 namespace babelcall::calls {
 
@@ -61,8 +61,9 @@ private:
     void own(std::string_view& text)
     {
         if (!text.empty()) {
-            void* const copy = std::memcpy(allocate(text.size(), 1), text.data(), text.size());
-            text = {static_cast<const char*>(copy), text.size()};
+            char* const copy = static_cast<char*>(allocate(text.size(), 1));
+            io::copy_text(copy, text);
+            text = {copy, text.size()};
         }
     }
 

@@ -6,6 +6,8 @@
 
 #include <endian.h>
 
+#include "io/short_text.hpp"
+
 namespace babelcall::ctf {
 
 /// Encoded fields.
@@ -41,12 +43,9 @@ public:
     void put_string(std::string_view text)
     {
         char* const at = room_for(text.size() + 1);
-        if (!text.empty()) {
-            if (std::memchr(text.data(), 0, text.size())) [[unlikely]] {
-                put_cleaned(text);
-                return;
-            }
-            std::memcpy(at, text.data(), text.size());
+        if (const bool has_nul = io::copy_text(at, text); has_nul) [[unlikely]] {
+            put_cleaned(text);
+            return;
         }
         at[text.size()] = '\0';
         end_ = at + text.size() + 1;

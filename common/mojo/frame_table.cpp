@@ -20,8 +20,8 @@ auto content(const Frame& frame)
 
 std::size_t FrameTable::HashContent::operator()(const Frame* frame) const
 {
-    return absl::HashOf(io::TextHash{}(frame->function), io::TextHash{}(frame->filename),
-                        frame->line, frame->line_end, frame->column, frame->column_end);
+    return absl::HashOf(io::TextKey{frame->function}, io::TextKey{frame->filename}, frame->line,
+                        frame->line_end, frame->column, frame->column_end);
 }
 
 bool FrameTable::SameContent::operator()(const Frame* left, const Frame* right) const
@@ -45,11 +45,11 @@ const Frame* FrameTable::intern(const Frame& frame)
 
 std::string_view FrameTable::intern(std::string_view text)
 {
-    if (const auto known = string_index_.find(text); known != string_index_.end()) {
-        return *known;
+    if (const auto known = string_index_.find({text}); known != string_index_.end()) {
+        return known->text;
     }
     const std::string_view copy = strings_.emplace_back(text);
-    string_index_.insert(copy);
+    string_index_.insert({copy});
     bytes_ += sizeof(std::string) + text.size() + index_overhead;
     return copy;
 }

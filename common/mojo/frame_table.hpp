@@ -6,7 +6,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "io/text_hash.hpp"
+#include "io/short_text.hpp"
 #include "mojo/records.hpp"
 
 namespace babelcall::mojo {
@@ -32,7 +32,7 @@ private:
     std::deque<Frame> frames_;
     std::deque<std::string> strings_;
     absl::flat_hash_set<const Frame*, HashContent, SameContent> frame_index_;
-    absl::flat_hash_set<std::string_view, io::TextHash> string_index_;
+    absl::flat_hash_set<io::TextKey> string_index_;
     std::size_t bytes_ = 0;
 };
 

@@ -1,6 +1,8 @@
 #include "ouroboros/open_calls.hpp"
 
+#include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "ouroboros/limits.hpp"
 
@@ -15,39 +17,65 @@ void OpenCalls::open(const CallEntry& entry, Call& call)
     Named& named = pool_.take();
     named.id = id;
     named.function = entry.function;
+    named.text.hold(named.id, named.function);
     named.call = &call;
     named.bytes = id.size() + entry.function.size() + entry.thread.size();
     bytes_ += named.bytes;
 
-    if (!by_age_.empty() && is_shared(id)) {
+    Bin& bin = bin_of(id);
+    if (bin.count++ == 0) {
+        bin.only = &named;
+        return;
+    }
+    if (bin.only) {
+        add_to_index(*std::exchange(bin.only, nullptr));
+    }
+    add_to_index(named);
+}
+
+Call* OpenCalls::close(std::string_view id, std::string_view function)
+{
+    Bin& bin = bin_of(id);
+    Named* const named = bin.only && io::is_same_text(bin.only->id, id)
+                             ? std::exchange(bin.only, nullptr)
+                             : take_from_index(id, function);
+    if (!named) {
+        return nullptr;
+    }
+    --bin.count;
+    bytes_ -= named->bytes;
+    named->text.clear();
+    pool_.give_back(*named);
+    return named->call;
+}
+
+OpenCalls::Bin& OpenCalls::bin_of(std::string_view id)
+{
+    constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
+    std::uint64_t ending = 0;
+    io::for_each_word(id.substr(id.size() - std::min(id.size(), sizeof ending)),
+                      [&](std::size_t, std::uint64_t word) { ending = ending << 8 ^ word; });
+    return bins_[ending * golden_ratio >> (64 - bin_bits)];
+}
+
+void OpenCalls::add_to_index(Named& named)
+{
+    if (!by_age_.empty() && is_shared(named.id)) {
         add_shared(named);
-    } else if (const auto [place, is_new] = by_unique_id_.try_emplace(named.id, &named); !is_new) {
+    } else if (const auto [place, is_new] = by_unique_id_.try_emplace({named.id}, &named);
+               !is_new) {
         add_shared(*place->second);
         add_shared(named);
         by_unique_id_.erase(place);
     }
 }
 
-Call* OpenCalls::close(std::string_view id, std::string_view function)
+OpenCalls::Named* OpenCalls::take_from_index(std::string_view id, std::string_view function)
 {
-    Named* named = nullptr;
-    if (const auto found = by_unique_id_.find(id); found != by_unique_id_.end()) {
-        named = found->second;
-        by_unique_id_.erase(found);
-    } else if (is_shared(id)) {
-        named = &take_shared(id, function);
-    } else {
-        return nullptr;
+    if (const auto found = by_unique_id_.find({id}); found != by_unique_id_.end()) {
+        return by_unique_id_.extract(found).mapped();
     }
-    bytes_ -= named->bytes;
-    // Strings keep their storage for the next call, unless it is unusually large.
-    constexpr std::size_t usual_bytes = 512;
-    if (named->id.capacity() + named->function.capacity() > usual_bytes) {
-        std::string{}.swap(named->id);
-        std::string{}.swap(named->function);
-    }
-    pool_.give_back(*named);
-    return named->call;
+    return is_shared(id) ? &take_shared(id, function) : nullptr;
 }
 
 bool OpenCalls::is_shared(std::string_view id) const

@@ -1,14 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
-#include <string>
 #include <string_view>
 #include <tuple>
 
 #include <absl/container/flat_hash_map.h>
 
-#include "io/text_hash.hpp"
+#include "io/text_buffer.hpp"
 #include "ouroboros/call.hpp"
 #include "ouroboros/pool.hpp"
 #include "ouroboros/records.hpp"
@@ -27,13 +27,23 @@ public:
 
 private:
     struct Named {
-        std::string id;
-        std::string function;
+        std::string_view id;
+        std::string_view function;
+        io::TextBuffer text;
         Call* call = nullptr;
         /// With the thread's token.
         std::size_t bytes = 0;
     };
 
+    /// The open calls whose ids end alike. Most are alone, and then need no other index.
+    struct Bin {
+        Named* only = nullptr;
+        std::size_t count = 0;
+    };
+
+    Bin& bin_of(std::string_view id);
+    void add_to_index(Named& named);
+    Named* take_from_index(std::string_view id, std::string_view function);
     void add_shared(Named& named);
     Named& take_shared(std::string_view id, std::string_view function);
     bool is_shared(std::string_view id) const;
@@ -41,7 +51,9 @@ private:
     Pool<Named> pool_;
     std::size_t bytes_ = 0;
 
-    absl::flat_hash_map<std::string_view, Named*, io::TextHash> by_unique_id_;
+    static constexpr unsigned bin_bits = 9;
+    std::array<Bin, 1U << bin_bits> bins_;
+    absl::flat_hash_map<io::TextKey, Named*> by_unique_id_;
     // Calls that share their id with another, by id and function.
     std::map<std::tuple<std::string_view, std::string_view, std::uint64_t>, Named*> by_age_;
     std::map<std::tuple<std::string_view, std::string_view, const Thread*, std::uint64_t>, Named*>

@@ -21,17 +21,22 @@ std::int64_t after(std::int64_t time, std::int64_t duration)
     return std::min(io::saturating_add(time, duration), io::latest_time);
 }
 
-/// The window is larger than the cache, but records pass through it in nearly the file's order.
-/// Unless this is inlined, GCC drops it as having no effect.
-template <typename T>
-[[gnu::always_inline]] inline void prefetch(const T& object)
+/// Unless this and its callers are inlined, GCC drops them as having no effect.
+[[gnu::always_inline]] inline void prefetch(const void* start, std::size_t size)
 {
     constexpr std::size_t cache_line = 64;
-    for (std::size_t byte = 0; byte < sizeof(T); byte += cache_line) {
-        __builtin_prefetch(reinterpret_cast<const char*>(&object) + byte);
+    for (std::size_t byte = 0; start && byte < size; byte += cache_line) {
+        __builtin_prefetch(static_cast<const char*>(start) + byte);
     }
 }
-constexpr std::uint64_t prefetch_lead = 16;
+
+/// About where a record's line begins, or null.
+const char* text_of(const Record& record)
+{
+    const auto* const entry = std::get_if<CallEntry>(&record);
+    const auto* const exit = std::get_if<CallExit>(&record);
+    return entry ? entry->call_id.data() : exit ? exit->call_id.data() : nullptr;
+}
 
 constexpr auto is_later = [](const auto& left, const auto& right) {
     return left.time != right.time ? left.time > right.time : left.number > right.number;
@@ -54,14 +59,14 @@ bool Timeline::is_full() const
 
 Thread& Timeline::thread_named(std::string_view token)
 {
-    if (last_thread_ && last_thread_->token == token) {
+    if (last_thread_ && io::is_same_text(last_thread_->token, token)) {
         return *last_thread_;
     }
-    auto found = threads_.find(token);
+    auto found = threads_.find({token});
     if (found == threads_.end()) {
         auto thread = std::make_unique<Thread>();
         thread->token = token;
-        const std::string_view key = thread->token;
+        const io::TextKey key{thread->token};
         found = threads_.emplace(key, std::move(thread)).first;
     }
     last_thread_ = found->second.get();
@@ -88,7 +93,7 @@ void Timeline::push(const ParsedRecord& parsed)
     Node& added = nodes_.extend(pushed_, oldest_);
     added.record = parsed.record;
     added.recorded = parsed.time;
-    added.offset = parsed.offset;
+    added.offset = static_cast<std::uint32_t>(parsed.offset);
     added.call = call;
     added.thread = call ? call->thread : &unattached_;
     added.next = no_record;
@@ -224,6 +229,20 @@ void Timeline::delay(std::uint64_t entry, std::int64_t time)
     }
 }
 
+/// The window is larger than the cache, but records leave it in nearly the file's order.
+[[gnu::always_inline]] inline void Timeline::prefetch_after(std::uint64_t number) const
+{
+    constexpr std::uint64_t lead = 16;
+    constexpr std::size_t usual_text_bytes = 128;
+    if (number + 2 * lead >= pushed_) {
+        return;
+    }
+    prefetch(&node(number + 2 * lead), sizeof(Node));
+    const Node& soon = node(number + lead);
+    prefetch(soon.call, sizeof(Call));
+    prefetch(text_of(soon.record), usual_text_bytes);
+}
+
 void Timeline::sink_first_head()
 {
     const Mark sinking = heads_[0];
@@ -264,11 +283,7 @@ const TimedRecord& Timeline::pop()
         place_pending(std::nullopt);
     }
     Node& first = earliest();
-    if (const std::uint64_t soon = heads_[0].number + prefetch_lead;
-        soon + prefetch_lead < pushed_) {
-        prefetch(node(soon + prefetch_lead));
-        __builtin_prefetch(node(soon).call);
-    }
+    prefetch_after(heads_[0].number);
     if (first.next != no_record) {
         heads_[0] = {node(first.next).time, first.next};
         sink_first_head();
@@ -303,7 +318,7 @@ void Timeline::finish_call(Node& exit)
     thread.lanes.end(*exit.call);
     calls_.give_back(*exit.call);
     if (--thread.open_calls == 0) {
-        retired_thread_ = std::move(threads_.extract(thread.token).mapped());
+        retired_thread_ = std::move(threads_.extract(io::TextKey{thread.token}).mapped());
         last_thread_ = nullptr;
     }
 }

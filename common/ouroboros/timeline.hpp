@@ -50,18 +50,22 @@ public:
     std::uint64_t clock_steps_back() const { return mender_.steps_back(); }
 
 private:
-    struct Node : TimedRecord {
+    /// What follows the record fills one cache line, and is all that timing and sorting touch.
+    struct alignas(64) Node : TimedRecord {
         Thread* thread = nullptr;
         /// Null unless this is an entry or a paired exit.
         Call* call = nullptr;
         /// The thread's next record.
         std::uint64_t next = no_record;
-        /// For an entry, the end of its millisecond.
-        std::int64_t latest = 0;
-        /// For a paired exit, its `d`; negative if it has none.
-        std::int64_t duration = 0;
-        std::uint64_t offset = 0;
+        union {
+            /// For an entry, the end of its millisecond.
+            std::int64_t latest = 0;
+            /// For a paired exit, its `d`; negative if it has none.
+            std::int64_t duration;
+        };
         RecordedTime recorded;
+        /// Only differences between these are used.
+        std::uint32_t offset = 0;
         bool is_entry = false;
         bool is_popped = false;
     };
@@ -81,6 +85,7 @@ private:
     void place_exit(Node& exit, std::uint64_t number);
     void append(Node& added, std::uint64_t number);
     void delay(std::uint64_t entry, std::int64_t time);
+    void prefetch_after(std::uint64_t number) const;
     void sink_first_head();
     Node& earliest();
     bool is_earliest_settled();
@@ -100,7 +105,7 @@ private:
     /// Moves that `delay` may still make; this keeps the whole linear in time.
     std::int64_t credit_ = 0;
 
-    absl::flat_hash_map<std::string_view, std::unique_ptr<Thread>, io::TextHash> threads_;
+    absl::flat_hash_map<io::TextKey, std::unique_ptr<Thread>> threads_;
     Thread* last_thread_ = nullptr;
     /// Keeps the token of the last popped exit alive.
     std::unique_ptr<Thread> retired_thread_;

@@ -118,9 +118,9 @@ private:
                            human_duration(report_.traced_ns) + " traced"});
         }
         Cells phrases;
-        const auto add_if = [&](bool applies, std::string phrase) {
+        const auto add_if = [&](bool applies, std::string_view phrase) {
             if (applies) {
-                phrases.push_back(std::move(phrase));
+                phrases.emplace_back(phrase);
             }
         };
         add_if(sampled.samples > 0, counted(sampled.samples, "sample"));
