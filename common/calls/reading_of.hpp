@@ -5,12 +5,14 @@
 
 #include "calls/format.hpp"
 #include "calls/record_batch.hpp"
+#include "io/prefetch.hpp"
 #include "io/read_ahead.hpp"
 
 namespace babelcall::calls {
 
 /// The part of a Reading that every format shares. `Reader` has the methods `advance`, `time`,
-/// `current`, `skip_to` and `warnings`.
+/// `current`, `skip_to` and `warnings`. With `leave_text_to` and a `prefetch_text` for its records,
+/// their text crosses threads uncopied.
 template <typename Reader>
 class ReadingOf : public Reading {
 public:
@@ -38,6 +40,7 @@ public:
             }
             unread_ = batch->items();
         }
+        prefetch();
         current_ = &unread_.front().record;
         time_ = unread_.front().time;
         unread_ = unread_.subspan(1);
@@ -69,15 +72,37 @@ protected:
 
 private:
     using Batch = RecordBatch<Record>;
+    static constexpr bool leaves_text = requires { &Reader::leave_text_to; };
 
     bool fill(Batch& batch)
     {
-        for (batch.clear(); !batch.is_full(); batch.add(reader_.time(), reader_.current())) {
+        batch.clear();
+        if constexpr (leaves_text) {
+            reader_.leave_text_to(batch.leftovers());
+        }
+        while (!batch.is_full()) {
             if (reader_.advance() != io::Supply::Data) {
                 return false;
             }
+            if constexpr (leaves_text) {
+                batch.add(reader_.time(), reader_.current());
+            } else {
+                batch.add_deep_copy(reader_.time(), reader_.current());
+            }
         }
         return true;
+    }
+
+    /// What the other thread wrote is not in this one's cache.
+    [[gnu::always_inline]] void prefetch() const
+    {
+        constexpr std::size_t lead = 8;
+        if (unread_.size() > 2 * lead) {
+            io::prefetch(&unread_[2 * lead], sizeof(typename Batch::Item));
+            if constexpr (leaves_text) {
+                prefetch_text(unread_[lead].record);
+            }
+        }
     }
 
     // The two threads write to different cache lines.

@@ -7,21 +7,30 @@
 #include <vector>
 
 #include "calls/events.hpp"
+#include "io/leftovers.hpp"
 #include "io/short_text.hpp"
 
 namespace babelcall::calls {
 
-/// Copies of records, with their text and arrays, that outlast the reader's next step. Frames
-/// stay where they are, since they never move or change.
+/// Copies of records that outlast the reader's next step.
 template <typename Record>
 class RecordBatch {
 public:
     struct Item {
+        Item(const Record& its_record, std::int64_t its_time) : record{its_record}, time{its_time}
+        {}
+
         Record record;
         std::int64_t time;
     };
 
-    void add(std::int64_t time, const Record& record)
+    /// For a reader that leaves its text to `leftovers()`. Batches must then be cleared in the
+    /// order of their filling, since earlier ones may point into it.
+    void add(std::int64_t time, const Record& record) { items_.emplace_back(record, time); }
+    io::Leftovers& leftovers() { return leftovers_; }
+
+    /// Copies text and arrays too. Frames stay where they are, since they never move or change.
+    void add_deep_copy(std::int64_t time, const Record& record)
     {
         std::visit(
             [this]<typename R>(R& copy) {
@@ -29,17 +38,22 @@ public:
                     own(copy.*member.pointer);
                 });
             },
-            items_.emplace_back(Item{record, time}).record);
+            items_.emplace_back(record, time).record);
     }
 
     void clear()
     {
         items_.clear();
+        leftovers_.clear();
         overflow_.release();
         used_ = 0;
     }
 
-    bool is_full() const { return items_.size() >= most_items || used_ >= capacity - capacity / 8; }
+    bool is_full() const
+    {
+        return items_.size() >= most_items || used_ >= capacity - capacity / 8 ||
+               leftovers_.bytes() >= 4 * capacity;
+    }
     const std::vector<Item>& items() const { return items_; }
 
 private:
@@ -81,6 +95,7 @@ private:
     }
 
     std::vector<Item> items_;
+    io::Leftovers leftovers_;
     std::unique_ptr<char[]> bytes_ = std::make_unique_for_overwrite<char[]>(capacity);
     std::size_t used_ = 0;
     std::pmr::monotonic_buffer_resource overflow_;

@@ -3,6 +3,8 @@
 #include <deque>
 #include <vector>
 
+#include "io/huge_pages.hpp"
+
 namespace babelcall::ouroboros {
 
 /// Recycles objects as they are, so that a record costs no allocation.
@@ -32,7 +34,8 @@ public:
     std::size_t in_use() const { return in_use_; }
 
 private:
-    std::deque<T> storage_;
+    std::pmr::monotonic_buffer_resource memory_{io::huge_page_memory()};
+    std::pmr::deque<T> storage_{&memory_};
     std::vector<T*> unused_;
     std::size_t in_use_ = 0;
 };

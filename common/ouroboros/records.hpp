@@ -5,6 +5,8 @@
 #include <string_view>
 #include <variant>
 
+#include "io/prefetch.hpp"
+
 // What a call trace says. Text is clean (see io/text.hpp), and views last until the next record.
 // `line` is the line of the input file, or 0 for a native recording.
 namespace babelcall::ouroboros {
@@ -80,5 +82,17 @@ struct Malformed {
 };
 
 using Record = std::variant<CallEntry, CallExit, Exec, DepthEntry, Edge, Other, Malformed>;
+
+/// A call's texts lie together in its line, from about its id on.
+[[gnu::always_inline]] inline void prefetch_text(const Record& record)
+{
+    constexpr std::size_t usual_bytes = 128;
+    const auto* const entry = std::get_if<CallEntry>(&record);
+    const auto* const exit = std::get_if<CallExit>(&record);
+    io::prefetch(entry  ? entry->call_id.data()
+                 : exit ? exit->call_id.data()
+                        : nullptr,
+                 usual_bytes);
+}
 
 } // namespace babelcall::ouroboros

@@ -21,23 +21,6 @@ std::int64_t after(std::int64_t time, std::int64_t duration)
     return std::min(io::saturating_add(time, duration), io::latest_time);
 }
 
-/// Unless this and its callers are inlined, GCC drops them as having no effect.
-[[gnu::always_inline]] inline void prefetch(const void* start, std::size_t size)
-{
-    constexpr std::size_t cache_line = 64;
-    for (std::size_t byte = 0; start && byte < size; byte += cache_line) {
-        __builtin_prefetch(static_cast<const char*>(start) + byte);
-    }
-}
-
-/// About where a record's line begins, or null.
-const char* text_of(const Record& record)
-{
-    const auto* const entry = std::get_if<CallEntry>(&record);
-    const auto* const exit = std::get_if<CallExit>(&record);
-    return entry ? entry->call_id.data() : exit ? exit->call_id.data() : nullptr;
-}
-
 constexpr auto is_later = [](const auto& left, const auto& right) {
     return left.time != right.time ? left.time > right.time : left.number > right.number;
 };
@@ -233,14 +216,13 @@ void Timeline::delay(std::uint64_t entry, std::int64_t time)
 [[gnu::always_inline]] inline void Timeline::prefetch_after(std::uint64_t number) const
 {
     constexpr std::uint64_t lead = 16;
-    constexpr std::size_t usual_text_bytes = 128;
     if (number + 2 * lead >= pushed_) {
         return;
     }
-    prefetch(&node(number + 2 * lead), sizeof(Node));
+    io::prefetch(&node(number + 2 * lead), sizeof(Node));
     const Node& soon = node(number + lead);
-    prefetch(soon.call, sizeof(Call));
-    prefetch(text_of(soon.record), usual_text_bytes);
+    io::prefetch(soon.call, sizeof(Call));
+    prefetch_text(soon.record);
 }
 
 void Timeline::sink_first_head()

@@ -38,6 +38,8 @@ public:
     void push(const ParsedRecord& parsed);
     /// The earliest waiting record, which lasts until the next push or pop. There must be one.
     const TimedRecord& pop();
+    /// The thread that the last popped exit names, if the timeline has no more use for it.
+    std::unique_ptr<Thread> take_retired_thread() { return std::move(retired_thread_); }
 
     /// Records are numbered from 0. Those below `oldest` have all been popped.
     std::uint64_t oldest() const { return oldest_; }

@@ -15,7 +15,7 @@ io::Supply TraceReader::advance()
 {
     for (;;) {
         if (timeline_.oldest() < due_ || timeline_.has_due()) {
-            current_ = &timeline_.pop();
+            pop_record();
             return io::Supply::Data;
         }
         if (next_in_batch_ < batch_.records.size()) {
@@ -34,6 +34,15 @@ io::Supply TraceReader::advance()
         } else {
             return io::Supply::End;
         }
+    }
+}
+
+void TraceReader::pop_record()
+{
+    current_ = &timeline_.pop();
+    if (std::unique_ptr<Thread> thread = leftovers_ ? timeline_.take_retired_thread() : nullptr) {
+        const std::size_t bytes = thread->token.size();
+        leftovers_->keep(std::move(thread), bytes);
     }
 }
 
@@ -63,6 +72,9 @@ void TraceReader::push_record()
 void TraceReader::read_batch()
 {
     while (!held_.empty() && held_.front().end <= timeline_.oldest()) {
+        if (const auto& block = held_.front().block; leftovers_) {
+            leftovers_->keep(block, block->capacity());
+        }
         held_.pop_front();
     }
     parser_.read(batch_);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/decoded_input.hpp"
+#include "io/leftovers.hpp"
 #include "ouroboros/parser.hpp"
 #include "ouroboros/timeline.hpp"
 
@@ -34,6 +35,9 @@ public:
     /// Nanoseconds since the Unix epoch.
     std::int64_t time() const { return current_->time; }
 
+    /// From now on, text that records pointed to goes there instead of being freed or reused.
+    void leave_text_to(io::Leftovers& leftovers) { leftovers_ = &leftovers; }
+
     /// Promises, if no record is waiting, that none will come before `time`.
     bool skip_to(std::int64_t time);
 
@@ -51,6 +55,7 @@ private:
         Clock::time_point read_at;
     };
 
+    void pop_record();
     void push_record();
     void read_batch();
     bool release_overdue();
@@ -68,6 +73,7 @@ private:
     /// Records below this number go out without waiting for the window to fill.
     std::uint64_t due_ = 0;
     const TimedRecord* current_ = nullptr;
+    io::Leftovers* leftovers_ = nullptr;
 
     std::uint64_t malformed_count_ = 0;
     std::string first_malformed_;
