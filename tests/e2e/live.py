@@ -5,19 +5,10 @@ import os
 import select
 import signal
 import subprocess
-import time
 from contextlib import contextmanager
 
 from harness import JSON_SINK, start
-
-PATIENCE = 60
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+from waiting import PATIENCE
 
 
 @contextmanager

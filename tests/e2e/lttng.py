@@ -13,10 +13,10 @@ import re
 import socket
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
+from waiting import wait_until
 
 TIMEOUT = 120
 EVENTS = "ouroboros:*"
@@ -28,15 +28,6 @@ NOT_ROOT = (
     if os.geteuid() == 0
     else []
 )
-
-
-def wait_until(condition, what):
-    deadline = time.monotonic() + TIMEOUT
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"Waited in vain until {what}")
-        time.sleep(0.02)
-    return result
 
 
 def free_ports(count):

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 from harness import DATA, component, params, run
-from live import PATIENCE, running, wait_until
+from live import running
+from waiting import PATIENCE, wait_until
 
 PROFILE = DATA / "mojo" / "v3_timeline_wall.mojo"
 TRACE = DATA / "ouroboros" / "py_threads_fork.debug.info"

@@ -7,8 +7,9 @@ from datetime import UTC, datetime, timedelta
 import profiles
 import pytest
 from harness import component, events, params
-from live import PATIENCE, running, wait_until, watching
+from live import running, watching
 from traces import call, entry, leave, text_of, write
+from waiting import PATIENCE, wait_until
 
 FOLLOW = params(follow=True)
 

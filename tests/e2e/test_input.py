@@ -12,8 +12,9 @@ import zlib
 
 import pytest
 from harness import DATA, JSON_SINK, events, named, params, parse_events, pypi_tool, run
-from live import PATIENCE, running, watching
+from live import running, watching
 from traces import call, text_of
+from waiting import PATIENCE
 
 PROFILE = DATA / "mojo" / "v3_timeline_wall.mojo"
 TRACE = DATA / "ouroboros" / "java_pool.debug.info"

@@ -8,7 +8,8 @@ from collections import Counter
 
 import pytest
 from harness import BUILD, DATA, component, events, run, start
-from lttng import TIMEOUT, session_daemon, tell, wait_until
+from lttng import TIMEOUT, session_daemon, tell
+from waiting import wait_until
 
 pytest_plugins = ["lttng"]
 

@@ -6,11 +6,11 @@ import resource
 import shutil
 import signal
 import subprocess
-import time
 
 import ctf_readers
 import harness
 import pytest
+from waiting import wait_until
 
 pytestmark = pytest.mark.parametrize("sink", ["sink.calls.ctf", "sink.calls.tracecompass"])
 
@@ -52,13 +52,6 @@ def content(directory):
     return {path: path.is_file() and path.read_bytes() for path in directory.rglob("*")}
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + harness.TIMEOUT
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def file_size_limit(size, on_excess):
     def apply():
         signal.signal(signal.SIGXFSZ, on_excess)
@@ -74,7 +67,7 @@ def test_a_signal_leaves_a_readable_trace(sink, calls, out, sent):
     with harness.start("/dev/stdin", *options, stdin=subprocess.PIPE) as process:
         process.stdin.write(calls.read_bytes())
         process.stdin.flush()
-        wait_for(lambda: any(out.glob("index/*.idx")))
+        wait_until(lambda: any(out.glob("index/*.idx")))
         process.send_signal(sent)
         assert process.wait(harness.TIMEOUT) == (2 if sent == signal.SIGINT else -sent)
     assert readable_calls(out) > 0

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import traces
 from harness import OUROBOROS_FILES, component, expected, params, run
-from live import PATIENCE, running
+from live import running
 from traces import entry, leave
 from views import (
     CONTROLS,
@@ -22,6 +22,7 @@ from views import (
     view,
     view_on_terminal,
 )
+from waiting import PATIENCE
 
 SHOP_TREE = """\
 Thread 1.1 in process 1 (debug.info)
