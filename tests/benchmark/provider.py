@@ -18,19 +18,18 @@ lttng = importlib.import_module("lttng")
 RECORDED_CALLS = 100_000
 UNRECORDED_CALLS = 20_000_000
 FILE_CALLS = 4_000
-# Work on the other half of a core can add 50% to a turn, so a run keeps its fastest.
-TURNS_PER_RUN = 10
+TURNS_PER_RUN = 20
 LANGUAGES = {"C": "traced_c", "C++": "traced_cpp"}
 
 
-def fastest(cases: dict[str, Callable[[], str]]) -> dict[str, float]:
+def means(cases: dict[str, Callable[[], str]]) -> dict[str, float]:
     """One run. It takes the cases in turn, so that a change in load touches all alike."""
     turns = [{name: float(case()) for name, case in cases.items()} for _ in range(TURNS_PER_RUN)]
-    return {name: min(turn[name] for turn in turns) for name in cases}
+    return {name: statistics.mean(turn[name] for turn in turns) for name in cases}
 
 
 def medians(runs: int, cases: dict[str, Callable[[], str]]) -> dict[str, float]:
-    results = [fastest(cases) for _ in range(runs)]
+    results = [means(cases) for _ in range(runs)]
     return {name: statistics.median(result[name] for result in results) for name in cases}
 
 

@@ -6,11 +6,15 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 Command = Sequence[str | Path]
+
+# Work on the other half of a core comes and goes, and adds up to 70%. A slow peer averages over
+# that by itself; a quick command needs several turns to do the same.
+LEAST_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -46,19 +50,31 @@ def run_once(command: Command, scratch: Path) -> Cost:
     return cost
 
 
+def summarise(costs: Sequence[Cost], average: Callable[[Iterable[float]], float]) -> Cost:
+    return Cost(
+        average(cost.cpu_seconds for cost in costs),
+        average(cost.wall_seconds for cost in costs),
+        average(cost.peak_mib for cost in costs),
+        costs[0].output_bytes,
+    )
+
+
+def one_run(commands: Mapping[str, Command], scratch: Path) -> dict[str, Cost]:
+    """The mean cost of each command, over as many turns as fill LEAST_SECONDS."""
+    turns: dict[str, list[Cost]] = {name: [] for name in commands}
+    while due := [n for n in turns if sum(t.wall_seconds for t in turns[n]) < LEAST_SECONDS]:
+        for name in due:
+            turns[name].append(run_once(commands[name], scratch))
+    return {name: summarise(costs, statistics.mean) for name, costs in turns.items()}
+
+
 def measure(commands: Mapping[str, Command], runs: int, scratch: Path) -> dict[str, Cost]:
     """The median cost of each command."""
-    costs: dict[str, list[Cost]] = {name: [] for name in commands}
-    for turn in range(runs):
-        print(f"Run {turn + 1} of {runs}", file=sys.stderr)
-        for name, command in commands.items():
-            costs[name].append(run_once(command, scratch))
+    results = []
+    for number in range(runs):
+        print(f"Run {number + 1} of {runs}", file=sys.stderr)
+        results.append(one_run(commands, scratch))
     return {
-        name: Cost(
-            statistics.median(cost.cpu_seconds for cost in turns),
-            statistics.median(cost.wall_seconds for cost in turns),
-            statistics.median(cost.peak_mib for cost in turns),
-            turns[0].output_bytes,
-        )
-        for name, turns in costs.items()
+        name: summarise([result[name] for result in results], statistics.median)
+        for name in commands
     }
