@@ -28,6 +28,7 @@ void KeyTables::clear()
     process_ = nullptr;
     target_ = &ahead_;
     key_count_ = 0;
+    recent_.fill({});
 }
 
 void KeyTables::define(std::uint64_t key, std::string_view interned)
@@ -40,6 +41,7 @@ void KeyTables::define(std::uint64_t key, const Frame* frame)
 {
     key_count_ += target_->frames.insert_or_assign(key, frame).second ? 1 : 0;
     latest_.frames[key] = frame;
+    recent_for(key) = {};
 }
 
 std::string_view KeyTables::string(std::uint64_t key) const
@@ -56,8 +58,12 @@ std::string_view KeyTables::string(std::uint64_t key) const
     return key == 0 ? "" : "<unknown>";
 }
 
-const Frame* KeyTables::frame_from_elsewhere(std::uint64_t key) const
+const Frame* KeyTables::look_up_frame(std::uint64_t key)
 {
+    if (const auto found = target_->frames.find(key); found != target_->frames.end()) {
+        recent_for(key) = {target_, key, found->second};
+        return found->second;
+    }
     for (const Table* table : std::initializer_list<const Table*>{process_, &latest_}) {
         if (table && table->frames.contains(key)) {
             return table->frames.at(key);

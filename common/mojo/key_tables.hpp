@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/node_hash_map.h>
 
+#include "io/slot.hpp"
 #include "mojo/records.hpp"
 
 namespace babelcall::mojo {
@@ -29,10 +31,10 @@ public:
 
     /// These throw BadData for a key with no definition.
     std::string_view string(std::uint64_t key) const;
-    const Frame* frame(std::uint64_t key) const
+    const Frame* frame(std::uint64_t key)
     {
-        const auto found = target_->frames.find(key);
-        return found != target_->frames.end() ? found->second : frame_from_elsewhere(key);
+        const Recent& recent = recent_for(key);
+        return recent.key == key && recent.table == target_ ? recent.frame : look_up_frame(key);
     }
 
     /// An estimate of the memory held.
@@ -44,7 +46,16 @@ private:
         absl::flat_hash_map<std::uint64_t, const Frame*> frames;
     };
 
-    const Frame* frame_from_elsewhere(std::uint64_t key) const;
+    /// A frame that a table lately gave for a key. Stacks name the same few again and again.
+    struct Recent {
+        const Table* table = nullptr;
+        std::uint64_t key = 0;
+        const Frame* frame = nullptr;
+    };
+    static constexpr unsigned recent_bits = 9;
+
+    Recent& recent_for(std::uint64_t key) { return recent_[io::slot_of(key, recent_bits)]; }
+    const Frame* look_up_frame(std::uint64_t key);
 
     absl::node_hash_map<std::int64_t, Table> by_pid_;
     Table latest_;
@@ -54,6 +65,7 @@ private:
     Table* process_ = nullptr;
     Table* target_ = &ahead_;
     std::size_t key_count_ = 0;
+    std::array<Recent, 1U << recent_bits> recent_;
 };
 
 } // namespace babelcall::mojo

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "io/slot.hpp"
 #include "ouroboros/limits.hpp"
 
 namespace babelcall::ouroboros {
@@ -51,11 +52,10 @@ Call* OpenCalls::close(std::string_view id, std::string_view function)
 
 OpenCalls::Bin& OpenCalls::bin_of(std::string_view id)
 {
-    constexpr std::uint64_t golden_ratio = 0x9e37'79b9'7f4a'7c15;
     std::uint64_t ending = 0;
     io::for_each_word(id.substr(id.size() - std::min(id.size(), sizeof ending)),
                       [&](std::size_t, std::uint64_t word) { ending = ending << 8 ^ word; });
-    return bins_[ending * golden_ratio >> (64 - bin_bits)];
+    return bins_[io::slot_of(ending, bin_bits)];
 }
 
 void OpenCalls::add_to_index(Named& named)

@@ -67,12 +67,13 @@ void AustinLines::append_text(std::string& out, std::string_view text) const
     (is_terminal_ ? io::append_printable : io::append_original)(out, text);
 }
 
-const std::string& AustinLines::text_of_thread(std::string_view thread)
+AustinLines::ThreadText& AustinLines::text_of_thread(std::string_view thread)
 {
     const auto [place, is_new] =
         thread_texts_.try_emplace(absl::string_view{thread.data(), thread.size()});
     if (is_new) {
-        append_text(place->second, hexadecimal_as_decimal(thread).value_or(std::string{thread}));
+        append_text(place->second.name,
+                    hexadecimal_as_decimal(thread).value_or(std::string{thread}));
     }
     return place->second;
 }
@@ -109,12 +110,19 @@ void AustinLines::on_sample(const calls::Stamp& stamp, const mojo::Sample& sampl
         append_number(line, sample.iid);
         line += ':';
     }
-    line += text_of_thread(sample.thread);
-    for (const mojo::Frame* frame : sample.frames) {
-        if (frame->kind != mojo::FrameKind::Kernel) {
-            line += text_of(*frame);
+    ThreadText& thread = text_of_thread(sample.thread);
+    if (thread.origin != &stamp.origin || thread.stack_id != sample.stack_id) {
+        thread.origin = &stamp.origin;
+        thread.stack_id = sample.stack_id;
+        thread.stack.clear();
+        for (const mojo::Frame* frame : sample.frames) {
+            if (frame->kind != mojo::FrameKind::Kernel) {
+                thread.stack += text_of(*frame);
+            }
         }
     }
+    line += thread.name;
+    line += thread.stack;
     line += ' ';
     append_number(line,
                   stamp.origin.mode == mojo::Mode::Memory ? sample.memory_bytes : sample.time_us);

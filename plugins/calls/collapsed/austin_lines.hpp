@@ -30,15 +30,23 @@ public:
     void on_sample(const calls::Stamp& stamp, const mojo::Sample& sample) override;
 
 private:
+    /// A thread's name, and its latest stack, which its next sample most often repeats.
+    struct ThreadText {
+        std::string name;
+        const calls::Origin* origin = nullptr;
+        std::uint64_t stack_id = 0;
+        std::string stack;
+    };
+
     void append_text(std::string& out, std::string_view text) const;
-    const std::string& text_of_thread(std::string_view thread);
+    ThreadText& text_of_thread(std::string_view thread);
     const std::string& text_of(const mojo::Frame& frame);
 
     io::Output& output_;
     bool is_terminal_;
     bool has_skipped_calls_ = false;
     std::string waiting_sample_;
-    absl::flat_hash_map<std::string, std::string> thread_texts_;
+    absl::flat_hash_map<std::string, ThreadText> thread_texts_;
     std::vector<std::string> frame_texts_;
 };
 
