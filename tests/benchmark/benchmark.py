@@ -81,8 +81,10 @@ def benchmark_trace(path: Path, runs: int, scratch: Path) -> None:
     commands: dict[str, Command] = {"`jq -c .`": ["jq", "-c", ".", path]}
     commands |= common_commands(path, f"count={lines}")
     commands["`sink.calls.report`"] = ["babeltrace2", path, "-c", "sink.calls.report"]
-    costs = measure(commands, runs, scratch)
     targets = {"`sink.utils.dummy`": 15, "`sink.calls.ctf`": 10, "`sink.calls.report`": 12}
+    one_core = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+    commands |= {f"{name}, one core": [*one_core, *commands[name]] for name in targets}
+    costs = measure(commands, runs, scratch)
     print_costs(costs, "`jq -c .`", targets)
     rows = [floor_row(costs), sink_cost_row(costs), memory_row(costs, path, scratch, 96)]
     table(["Derived", "Measured", "Target"], rows)
