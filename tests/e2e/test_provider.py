@@ -137,6 +137,9 @@ def test_a_child_hears_of_a_later_recording_if_it_registers(
         child = tell(stepper, "daemon")
         with sessiond.recording(tmp_path):
             tell(stepper, "add 3")
+        if setting == "0":
+            # exit() would wait for any lock that LTTng-UST's threads held at the fork.
+            tell(stepper, "_exit")
         finish(stepper)
 
     threads = [event["thread"] for event in events(tmp_path)]

@@ -5,6 +5,7 @@
 //     enter      enters nest(), where the following commands run
 //     leave      returns from nest()
 //     daemon     forks; the child takes over, and the parent waits for it
+//     _exit      ends the process without running destructors
 //     forks N    forks N children that make one call and exit, while a thread is making calls
 //     alarms N   makes calls until N signals have interrupted them with calls of their own
 #include <babelcall/call.h>
@@ -125,6 +126,9 @@ static void obey(int depth)
                 await_child(child);
                 exit(EXIT_SUCCESS);
             }
+        } else if (strcmp(line, "_exit\n") == 0) {
+            answer();
+            _exit(EXIT_SUCCESS);
         } else {
             fprintf(stderr, "Unknown command: %s", line);
             exit(EXIT_FAILURE);
