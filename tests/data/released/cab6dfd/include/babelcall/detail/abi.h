@@ -1,0 +1,66 @@
+// What libbabelcall-ust exports. Programs use it through call.h and call.hpp, which compile it into
+// them: no size, constant or signature here may change while the SONAME stays.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/// Holds any value after cutting: 200 characters of four bytes, the mark and the terminator.
+#define BABELCALL_VALUE_SIZE 804
+
+/// The value of a call that gives no result.
+#define BABELCALL_NO_VALUE "(no value)"
+
+/// The value of a call whose exception cannot be seen: C++ hides it until a handler has it.
+#define BABELCALL_UNSEEN_EXCEPTION "unknown: an exception left the scope"
+
+enum BabelcallOutcome { BABELCALL_RETURNED = 0, BABELCALL_RAISED = 1 };
+
+/// One call, on its caller's stack.
+struct BabelcallCall {
+    /// The caller sets this to zero. If entering changes it, the call needs babelcall_exit().
+    uint64_t open;
+    uint64_t reserved[15];
+};
+
+/// Each points to a flag that is not zero while a recording wants one of the two events.
+extern const volatile int* const babelcall_event_switches[2];
+
+/// Records an entry. `function` is any bytes and outlives the call; `args` and `kwargs` are UTF-8.
+void babelcall_enter(struct BabelcallCall* call, const char* function, size_t function_size,
+                     const char* args, const char* kwargs);
+
+/// Records an entry, with `args` made as by babelcall_format_value().
+void babelcall_enter_formatted(struct BabelcallCall* call, const char* function,
+                               size_t function_size, const char* format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/// Records the exit of a call if it is open, and closes it. `value` is UTF-8.
+void babelcall_exit(struct BabelcallCall* call, enum BabelcallOutcome outcome, const char* value);
+
+/// Turns any bytes into terminated UTF-8, cut to fit BABELCALL_VALUE_SIZE. Returns the length.
+size_t babelcall_copy_value(char* value, const char* bytes, size_t size);
+
+/// Does the same with the output of printf. The first character of `format` is skipped: the macros
+/// put one there, since compilers warn about an empty format.
+void babelcall_format_value(char* value, const char* format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/// Sets whether entries on this thread are ignored, and returns the previous setting.
+bool babelcall_mute_thread(bool muted);
+
+#pragma GCC visibility pop
+
+#define BABELCALL_DETAIL_RECORDING()                                                               \
+    __builtin_expect((*babelcall_event_switches[0] | *babelcall_event_switches[1]) != 0, 0)
+
+#ifdef __cplusplus
+}
+#endif
