@@ -3,7 +3,9 @@ pkg_check_modules(BABELCALL_LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust>=2.13)
 
 # The library is plain C, so that a C program needs no C++ runtime to be traced.
 add_library(babelcall-ust SHARED
-  src/call.c src/fork.c src/format.c src/identity.c src/text.c src/tracepoints.c)
+  src/call.c src/descriptors.c src/fork.c src/format.c src/identity.c src/loader.c
+  src/rcu_readers.c src/signal_handler.c src/switches.c src/text.c src/thread_storage.c
+  src/threads.c src/tracepoints.c)
 add_library(babelcall::ust ALIAS babelcall-ust)
 
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/babelcall-ust.map)
@@ -14,7 +16,7 @@ set_target_properties(babelcall-ust PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   LINK_DEPENDS ${version_script})
 target_compile_definitions(babelcall-ust PRIVATE _GNU_SOURCE)
-target_compile_options(babelcall-ust PRIVATE -fno-plt)
+target_compile_options(babelcall-ust PRIVATE -fno-plt -fasynchronous-unwind-tables)
 target_include_directories(babelcall-ust
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>

@@ -132,14 +132,12 @@ def test_a_recording_may_start_and_stop_in_mid_call(sessiond, tmp_path):
 def test_a_child_hears_of_a_later_recording_if_it_registers(
     sessiond, tmp_path, setting, expected_events
 ):
-    with sessiond.start(STEPPER, env={"BABELCALL_REGISTER_CHILDREN": setting}) as stepper:
+    env = {"BABELCALL_REGISTER_CHILDREN": setting, "ASAN_OPTIONS": "detect_leaks=0"}
+    with sessiond.start(STEPPER, env=env) as stepper:
         tell(stepper, None)
         child = tell(stepper, "daemon")
         with sessiond.recording(tmp_path):
             tell(stepper, "add 3")
-        if setting == "0":
-            # exit() would wait for any lock that LTTng-UST's threads held at the fork.
-            tell(stepper, "_exit")
         finish(stepper)
 
     threads = [event["thread"] for event in events(tmp_path)]

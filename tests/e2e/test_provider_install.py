@@ -9,68 +9,25 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import ROOT, environment, events, named, pypi_tool
-from lttng import TIMEOUT
+from harness import DATA, ROOT, environment, events, named, pypi_tool
+from lttng import TIMEOUT, tell
+from provider import (
+    ENTRY,
+    EXAMPLES,
+    EXIT,
+    GCD_OUTPUT,
+    PROGRAMS,
+    STRICT,
+    call,
+    cmake_build,
+    compiler,
+    exits,
+)
 
-pytest_plugins = ["lttng"]
+pytest_plugins = ["lttng", "provider"]
 
-EXAMPLES = ROOT / "examples"
 RECORD = EXAMPLES / "record"
-PROGRAMS = ROOT / "tests" / "provider" / "programs"
-ENTRY, EXIT = "ouroboros:call_entry", "ouroboros:call_exit"
-STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Werror".split()
-GCD_OUTPUT = "7/3\nundefined\n"
-
-
-def call(*command, status=0, **options):
-    words = [str(word) for word in command]
-    result = subprocess.run(words, capture_output=True, text=True, timeout=5 * TIMEOUT, **options)
-    assert result.returncode == status, result.stdout + result.stderr
-    return result
-
-
-def cmake_build(source, build, *options):
-    call("cmake", "-S", source, "-B", build, *options)
-    call("cmake", "--build", build)
-
-
-def compiler(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
-
-
-def exits(trace):
-    return [(exit["function"], exit["value"]) for exit in named(events(trace), EXIT)]
-
-
-class Installation:
-    def __init__(self, prefix):
-        self.prefix = prefix
-        self.library = prefix / "lib" / "libbabelcall-ust.so.0"
-        self.env = dict(os.environ, PKG_CONFIG_PATH=str(prefix / "lib" / "pkgconfig"))
-
-    def flags(self, *queries):
-        return shlex.split(call("pkg-config", *queries, "babelcall-ust", env=self.env).stdout)
-
-    def compile(self, name, source, program, *options, status=0):
-        flags = [*self.flags("--cflags", "--libs"), f"-Wl,-rpath,{self.library.parent}"]
-        return call(compiler(name), *STRICT, *options, source, "-o", program, *flags, status=status)
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("provider")
-    options = ["-DBABELCALL_BUILD_PLUGINS=OFF", "-DCMAKE_INSTALL_LIBDIR=lib"]
-    cmake_build(ROOT, folder / "build", *options)
-    call("cmake", "--install", folder / "build", "--prefix", folder / "prefix")
-    shutil.rmtree(folder / "build")
-    return Installation(folder / "prefix")
-
-
-@pytest.fixture(scope="module")
-def stepper(installed, tmp_path_factory):
-    program = tmp_path_factory.mktemp("stepper") / "stepper"
-    installed.compile("cc", PROGRAMS / "stepper.c", program, "-O2", "-pthread")
-    return program
+RELEASED_HEADERS = DATA / "released" / "cab6dfd" / "include"
 
 
 def test_the_library_exports_only_versioned_symbols_and_needs_only_lttng(installed):
@@ -81,8 +38,86 @@ def test_the_library_exports_only_versioned_symbols_and_needs_only_lttng(install
 
     symbols = call("nm", "-D", "--defined-only", "-j", installed.library).stdout.split()
     header = (installed.prefix / "include" / "babelcall" / "detail" / "abi.h").read_text()
-    declared = {f"{name}@@BABELCALL_UST_0" for name in re.findall(r"\bbabelcall_\w+", header)}
-    assert set(symbols) - {"BABELCALL_UST_0"} == declared
+    versions = dict(symbol.split("@@") for symbol in symbols if not symbol.startswith("BABELCALL_"))
+    assert set(versions) == set(re.findall(r"\bbabelcall_\w+", header))
+    released = (RELEASED_HEADERS / "babelcall" / "detail" / "abi.h").read_text()
+    first = {name for name, version in versions.items() if version == "BABELCALL_UST_0"}
+    assert first == set(re.findall(r"\bbabelcall_\w+", released))
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "expected"),
+    [
+        ("gcc", "c/gcd.c", ("gcd", "12")),
+        ("g++", "cpp/stats.cpp", ("average", "std::domain_error: no values")),
+    ],
+    ids=["c", "cpp"],
+)
+def test_a_program_built_with_the_released_headers_records(
+    installed, sessiond, tmp_path, name, source, expected
+):
+    program, used = tmp_path / "program", tmp_path / "headers"
+    installed.compile(
+        name, EXAMPLES / source, program, f"-I{RELEASED_HEADERS}", "-MMD", "-MF", used
+    )
+    assert str(RELEASED_HEADERS) in used.read_text()
+    assert str(installed.prefix) not in used.read_text()
+    with sessiond.recording(tmp_path / "trace"):
+        sessiond.run(program)
+    assert expected in exits(tmp_path / "trace")
+
+
+def test_the_child_of_a_program_built_with_the_released_headers_registers(
+    installed, sessiond, tmp_path
+):
+    installed.compile("gcc", PROGRAMS / "stepper.c", tmp_path / "stepper", f"-I{RELEASED_HEADERS}")
+    with sessiond.start(tmp_path / "stepper") as stepper:
+        tell(stepper, None)
+        child = tell(stepper, "daemon")
+        with sessiond.recording(tmp_path / "trace"):
+            tell(stepper, "add 1")
+        stepper.stdin.close()
+    assert [event["thread"] for event in events(tmp_path / "trace")] == [f"{child}.{child}"] * 2
+
+
+@pytest.mark.parametrize(("minor", "copy"), [(13, "event_write"), (99, "event_strcpy")])
+def test_an_unknown_lttng_keeps_its_own_way_to_copy_strings(tmp_path, minor, copy):
+    (tmp_path / "lttng").mkdir()
+    (tmp_path / "lttng" / "ust-version.h").write_text(
+        f"#define LTTNG_UST_MAJOR_VERSION 2\n#define LTTNG_UST_MINOR_VERSION {minor}\n"
+    )
+    provider = ROOT / "plugins" / "lttng-ust"
+    folders = [f"-I{folder}" for folder in (tmp_path, provider / "src", provider / "include")]
+    code = call("cc", "-E", "-P", *folders, provider / "src" / "tracepoints.c").stdout
+    assert set(re.findall(r"->\s*(\w+)\(&__ctx, __ctf_tmp_string", code)) == {copy}
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "level"),
+    [
+        ("gcc", EXAMPLES / "c" / "gcd.c", "-O2"),
+        ("clang", EXAMPLES / "c" / "gcd.c", "-O0"),
+        ("g++", PROGRAMS / "instrumented.cpp", "-O0"),
+        ("clang++", PROGRAMS / "instrumented.cpp", "-O1"),
+    ],
+    ids=["gcc", "clang", "g++", "clang++"],
+)
+def test_marks_add_no_callee_to_a_function_trace(
+    installed, sessiond, tmp_path, name, source, level
+):
+    program = tmp_path / "program"
+    standard = "-std=c++17" if "++" in name else "-std=c11"
+    installed.compile(name, source, program, standard, level, "-finstrument-functions", "-no-pie")
+    entry = "lttng_ust_cyg_profile:func_entry"
+    with sessiond.recording(tmp_path / "trace", events=[f"{entry},{ENTRY}"]):
+        sessiond.run(program, env={"LD_PRELOAD": "liblttng-ust-cyg-profile.so.1"})
+    recorded = events(tmp_path / "trace")
+
+    symbols = re.findall(r"^(\w+) [tTW] (.+)", call("nm", "-C", program).stdout, re.MULTILINE)
+    names = {int(address, 16): symbol.split("(")[0] for address, symbol in symbols}
+    called = [names.get(event["addr"]) for event in named(recorded, entry)]
+    assert sorted(called) == sorted(event["function"] for event in named(recorded, ENTRY))
+    assert "main" in called
 
 
 def test_the_headers_expose_nothing_of_lttng(installed):

@@ -4,17 +4,26 @@ endif()
 find_package(Threads REQUIRED)
 
 # The programs that tests/e2e records.
-foreach(source stepper.c workload.cpp)
+foreach(source forker.c stepper.c workload.cpp)
   cmake_path(GET source STEM name)
   add_executable(provider-${name} programs/${source})
   set_target_properties(provider-${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(provider-${name} PRIVATE babelcall::ust Threads::Threads)
 endforeach()
 
+# The host gets the provider only through its plugin.
+add_library(provider-signal_plugin MODULE programs/signal_plugin.c)
+add_executable(provider-signal_host programs/signal_host.c)
+set_target_properties(provider-signal_plugin PROPERTIES OUTPUT_NAME signal_plugin PREFIX "")
+set_target_properties(provider-signal_host PROPERTIES OUTPUT_NAME signal_host)
+target_link_libraries(provider-signal_plugin PRIVATE babelcall::ust)
+target_link_libraries(provider-signal_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
 # tests/e2e builds these for itself. Here they are only compiled, which lets the linters see them.
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 add_library(provider-standalone OBJECT
-  programs/names.cpp ${examples}/c/gcd.c ${examples}/cpp/stats.cpp ${examples}/one-timeline/primes.c)
+  programs/instrumented.cpp programs/names.cpp
+  ${examples}/c/gcd.c ${examples}/cpp/stats.cpp ${examples}/one-timeline/primes.c)
 target_link_libraries(provider-standalone PRIVATE babelcall::ust)
 
 add_executable(provider-tests

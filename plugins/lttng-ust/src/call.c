@@ -1,6 +1,8 @@
 // Emits the entry and the exit of a call.
+#include "fork.h"
 #include "format.h"
 #include "identity.h"
+#include "thread_storage.h"
 #include "tracepoints.h"
 
 #include <babelcall/detail/abi.h>
@@ -33,15 +35,34 @@ static uint64_t monotonic_ns(void)
 
 bool babelcall_mute_thread(bool muted)
 {
+    if (!thread_storage_is_ready()) {
+        return true;
+    }
     const bool previous = thread_muted;
     thread_muted = muted;
     return previous;
 }
 
+static inline bool thread_may_record(void)
+{
+    if (!thread_storage_is_ready() || thread_muted) {
+        return false;
+    }
+    if (__builtin_expect(child_registration != REGISTRATION_SETTLED, 0)) {
+        register_child();
+    }
+    return true;
+}
+
+bool babelcall_recording(void)
+{
+    return thread_may_record() && BABELCALL_DETAIL_SWITCHED_ON();
+}
+
 void babelcall_enter(struct BabelcallCall* call, const char* function, size_t function_size,
                      const char* args, const char* kwargs)
 {
-    if (thread_muted) {
+    if (!thread_may_record()) {
         return;
     }
     const int saved_errno = errno;

@@ -45,7 +45,7 @@ struct BabelcallFrame {
     char result[BABELCALL_VALUE_SIZE];
 };
 
-static inline void babelcall_detail_leave(struct BabelcallFrame* frame)
+BABELCALL_DETAIL_HELPER static inline void babelcall_detail_leave(struct BabelcallFrame* frame)
 {
     if (__builtin_expect(frame->call.open == 0, 1)) {
         return;

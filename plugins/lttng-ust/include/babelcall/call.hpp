@@ -24,7 +24,7 @@ namespace babelcall {
 
 /// Marks an argument of BABELCALL_SCOPE or trace() to be recorded in `kwargs`, as `name=value`.
 template <typename T>
-constexpr detail::Named<T> named(std::string_view name, const T& value) noexcept
+BABELCALL_DETAIL_HELPER constexpr detail::Named<T> named(detail::Text name, const T& value) noexcept
 {
     return {name, value};
 }
@@ -35,9 +35,10 @@ constexpr detail::Named<T> named(std::string_view name, const T& value) noexcept
 inline namespace compiled_out {
 
 template <typename Body, typename... Arguments>
-decltype(auto) trace(std::string_view /*function*/, Body&& body, const Arguments&... /*arguments*/)
+BABELCALL_DETAIL_HELPER decltype(auto) trace(detail::Text /*function*/, Body&& body,
+                                             const Arguments&... /*arguments*/)
 {
-    return std::forward<Body>(body)();
+    return static_cast<Body&&>(body)();
 }
 
 } // namespace compiled_out
@@ -50,12 +51,13 @@ inline namespace compiled_in {
 
 /// Calls `body()` and records it as a call of `function`, with its result or its exception.
 template <typename Body, typename... Arguments>
-inline decltype(auto) trace(std::string_view function, Body&& body, const Arguments&... arguments)
+BABELCALL_DETAIL_HELPER inline decltype(auto) trace(detail::Text function, Body&& body,
+                                                    const Arguments&... arguments)
 {
     if (BABELCALL_DETAIL_RECORDING()) {
-        return detail::call_recorded(function, std::forward<Body>(body), arguments...);
+        return detail::call_recorded(function, static_cast<Body&&>(body), arguments...);
     }
-    return std::forward<Body>(body)();
+    return static_cast<Body&&>(body)();
 }
 
 } // namespace compiled_in
@@ -69,7 +71,7 @@ inline decltype(auto) trace(std::string_view function, Body&& body, const Argume
     ::babelcall::detail::Scope BABELCALL_DETAIL_SCOPE_NAME(__LINE__);                              \
     do {                                                                                           \
         if (BABELCALL_DETAIL_RECORDING()) {                                                        \
-            constexpr ::std::string_view                                                           \
+            constexpr ::babelcall::detail::Text                                                    \
                 babelcall_function = /* NOLINTNEXTLINE(bugprone-lambda-function-name) */           \
                 ::babelcall::detail::qualified_name(__PRETTY_FUNCTION__, __func__);                \
             BABELCALL_DETAIL_SCOPE_NAME(__LINE__).of(babelcall_function).enter(__VA_ARGS__);       \

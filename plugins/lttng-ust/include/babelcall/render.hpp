@@ -3,12 +3,11 @@
 
 #include <babelcall/detail/abi.h>
 #include <babelcall/detail/function_name.hpp>
+#include <babelcall/detail/text.hpp>
 #include <babelcall/detail/traits.hpp>
 
-#include <charconv>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
 namespace babelcall {
@@ -27,22 +26,21 @@ using Customized = decltype(Renderer<T>::render(std::declval<Writer&>(), std::de
 } // namespace detail
 
 /// Collects the text of one value, without allocating. What does not fit is dropped.
-class Writer {
+class Writer : public detail::TextBuffer {
 public:
-    /// Appends text as it is.
-    Writer& text(std::string_view part) noexcept
+    // With `= default` it would be instrumented.
+    BABELCALL_DETAIL_HELPER Writer() noexcept {}
+
+    /// Appends text as it is: a string, a view or a literal.
+    BABELCALL_DETAIL_HELPER Writer& text(detail::Text part) noexcept
     {
-        const std::size_t count = part.size() < room() ? part.size() : room();
-        if (count > 0) {
-            std::memcpy(bytes_ + size_, part.data(), count);
-            size_ += count;
-        }
+        append(part);
         return *this;
     }
 
     /// Appends a value as it would be recorded on its own.
     template <typename T>
-    Writer& value(const T& item)
+    BABELCALL_DETAIL_HELPER Writer& value(const T& item)
     {
         if (!full()) {
             render(item);
@@ -50,20 +48,11 @@ public:
         return *this;
     }
 
-    /// Whether more text would be dropped.
-    [[nodiscard]] bool full() const noexcept { return room() == 0; }
-
-    [[nodiscard]] std::string_view view() const noexcept { return {bytes_, size_}; }
-
 private:
     static constexpr std::size_t max_items = 10;
-    // More than 200 characters of any width, so a value that fills it is cut with the mark.
-    static constexpr std::size_t capacity = BABELCALL_VALUE_SIZE;
-
-    [[nodiscard]] std::size_t room() const noexcept { return capacity - size_; }
 
     template <typename T>
-    void render(const T& item)
+    BABELCALL_DETAIL_HELPER void render(const T& item)
     {
         using Plain = std::remove_cv_t<T>;
         if constexpr (detail::satisfies<detail::Customized, Plain>) {
@@ -82,7 +71,7 @@ private:
     }
 
     template <typename T>
-    void scalar(T item)
+    BABELCALL_DETAIL_HELPER void scalar(T item)
     {
         if constexpr (std::is_same_v<T, bool>) {
             text(item ? "true" : "false");
@@ -97,10 +86,10 @@ private:
         }
     }
 
-    void pointer(std::nullptr_t /*item*/) noexcept { text("nullptr"); }
+    BABELCALL_DETAIL_HELPER void pointer(std::nullptr_t /*item*/) noexcept { text("nullptr"); }
 
     template <typename T>
-    void pointer(T* item) noexcept
+    BABELCALL_DETAIL_HELPER void pointer(T* item) noexcept
     {
         if (item == nullptr) {
             pointer(nullptr);
@@ -108,12 +97,12 @@ private:
             // Only this pointer is followed: a `char*` is often a buffer yet to be filled.
             terminated(item, capacity);
         } else {
-            text("0x").number(reinterpret_cast<std::uintptr_t>(item), 16);
+            text("0x").digits<16>(reinterpret_cast<std::uintptr_t>(item));
         }
     }
 
     template <typename T>
-    void compound(const T& item)
+    BABELCALL_DETAIL_HELPER void compound(const T& item)
     {
         if constexpr (detail::satisfies<detail::String, T>) {
             quoted(item, '"');
@@ -128,65 +117,27 @@ private:
         } else if constexpr (detail::is_instance<std::optional, T>) {
             item.has_value() ? value(*item) : value(std::nullopt);
         } else if constexpr (detail::is_instance<std::variant, T>) {
-            std::visit([this](const auto& held) { this->value(held); }, item);
+            variant(item, std::make_index_sequence<std::variant_size_v<T>>{});
         } else if constexpr (detail::is_instance<std::pair, T> ||
                              detail::is_instance<std::tuple, T>) {
             tuple(item, std::make_index_sequence<std::tuple_size_v<T>>{});
         } else if constexpr (detail::is_multipass_range<T>) {
             range(item);
         } else {
-            text("<").text(detail::type_name<T>()).text(">");
+            text("<").text(detail::name_of_type<T>).text(">");
         }
     }
 
-    template <typename T, typename... Base>
-    void number(T item, Base... base) noexcept
+    template <typename T, std::size_t... Index>
+    BABELCALL_DETAIL_HELPER void variant(const T& item, std::index_sequence<Index...> /*indices*/)
     {
-        const auto [end, error] = std::to_chars(bytes_ + size_, bytes_ + capacity, item, base...);
-        if (error == std::errc{}) {
-            size_ = static_cast<std::size_t>(end - bytes_);
-            return;
-        }
-        char digits[64];
-        const char* const digits_end =
-            std::to_chars(digits, digits + sizeof(digits), item, base...).ptr;
-        text({digits, static_cast<std::size_t>(digits_end - digits)});
-    }
-
-    void terminated(const char* string, std::size_t limit) noexcept
-    {
-        std::size_t size = 0;
-        while (size < limit && string[size] != '\0') {
-            ++size;
-        }
-        quoted({string, size}, '"');
-    }
-
-    void quoted(std::string_view string, char quote) noexcept
-    {
-        put(quote);
-        for (const char byte : string.substr(0, capacity)) {
-            if (byte == '\n' || byte == '\r' || byte == '\t') {
-                text(byte == '\n' ? "\\n" : (byte == '\r' ? "\\r" : "\\t"));
-                continue;
-            }
-            if (byte == quote || byte == '\\') {
-                put('\\');
-            }
-            put(byte);
-        }
-        put(quote);
-    }
-
-    void put(char byte) noexcept
-    {
-        if (!full()) {
-            bytes_[size_++] = byte;
+        if (!((item.index() == Index && (value(*std::get_if<Index>(&item)), true)) || ...)) {
+            text("<unprintable>");
         }
     }
 
     /// Writes what comes before an item, and returns whether the item is to be shown.
-    bool begin_item(std::size_t index) noexcept
+    BABELCALL_DETAIL_HELPER bool begin_item(std::size_t index) noexcept
     {
         text(index == 0 ? "" : ", ");
         if (index == max_items) {
@@ -196,7 +147,8 @@ private:
     }
 
     template <typename T, std::size_t... Index>
-    void tuple([[maybe_unused]] const T& items, std::index_sequence<Index...> /*indices*/)
+    BABELCALL_DETAIL_HELPER void tuple([[maybe_unused]] const T& items,
+                                       std::index_sequence<Index...> /*indices*/)
     {
         put('(');
         static_cast<void>(((begin_item(Index) && !value(std::get<Index>(items)).full()) && ...));
@@ -204,7 +156,7 @@ private:
     }
 
     template <typename T>
-    void range(const T& items)
+    BABELCALL_DETAIL_HELPER void range(const T& items)
     {
         constexpr bool keyed = detail::satisfies<detail::Keyed, T>;
         put(keyed ? '{' : '[');
@@ -221,9 +173,6 @@ private:
         }
         put(keyed ? '}' : ']');
     }
-
-    std::size_t size_ = 0;
-    char bytes_[capacity];
 };
 
 } // namespace babelcall

@@ -33,6 +33,10 @@ struct BabelcallCall {
 /// Each points to a flag that is not zero while a recording wants one of the two events.
 extern const volatile int* const babelcall_event_switches[2];
 
+/// Asked once a flag is on: whether this thread's next entry will be recorded. The flags are also
+/// on in the child of a fork, until this has registered it with LTTng.
+bool babelcall_recording(void);
+
 /// Records an entry. `function` is any bytes and outlives the call; `args` and `kwargs` are UTF-8.
 void babelcall_enter(struct BabelcallCall* call, const char* function, size_t function_size,
                      const char* args, const char* kwargs);
@@ -58,8 +62,15 @@ bool babelcall_mute_thread(bool muted);
 
 #pragma GCC visibility pop
 
+#define BABELCALL_DETAIL_SWITCHED_ON()                                                             \
+    ((*babelcall_event_switches[0] | *babelcall_event_switches[1]) != 0)
+
 #define BABELCALL_DETAIL_RECORDING()                                                               \
-    __builtin_expect((*babelcall_event_switches[0] | *babelcall_event_switches[1]) != 0, 0)
+    (__builtin_expect(BABELCALL_DETAIL_SWITCHED_ON(), 0) && babelcall_recording())
+
+/// Keeps a function of these headers out of a program's -finstrument-functions trace. The standard
+/// library's inline functions cannot be kept out, so the headers call as few as they can.
+#define BABELCALL_DETAIL_HELPER __attribute__((no_instrument_function))
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,8 @@
 // Finds names in __PRETTY_FUNCTION__, as GCC and Clang spell it, while compiling.
 #pragma once
 
+#include <babelcall/detail/text.hpp>
+
 #include <cstddef>
 #include <string_view>
 
@@ -94,11 +96,14 @@ constexpr std::string_view qualified_name(std::string_view signature, std::strin
 }
 
 template <typename T>
-constexpr auto type_name()
+constexpr auto find_type_name()
 {
     constexpr std::string_view signature = __PRETTY_FUNCTION__;
     constexpr std::size_t start = position_of(signature, "T = ") + 4;
     return signature.substr(start, signature.size() - start - 1);
 }
+
+template <typename T>
+inline constexpr Text name_of_type = find_type_name<T>();
 
 } // namespace babelcall::detail

@@ -13,15 +13,17 @@
 #include <typeinfo>
 
 namespace babelcall::detail {
+// Objects built with other versions of this header may share a program, but not these symbols.
+inline namespace layout_2 {
 
 template <typename T>
 struct Named {
-    std::string_view name;
+    Text name;
     const T& value;
 };
 
 template <typename... Arguments>
-constexpr bool ignore(const Arguments&... /*arguments*/) noexcept
+BABELCALL_DETAIL_HELPER constexpr bool ignore(const Arguments&... /*arguments*/) noexcept
 {
     return false;
 }
@@ -29,17 +31,19 @@ constexpr bool ignore(const Arguments&... /*arguments*/) noexcept
 /// Rendering runs the user's code, which must neither change errno nor record calls of its own.
 class Rendering {
 public:
-    Rendering() noexcept : saved_errno_{errno}, nested_{babelcall_mute_thread(true)} {}
+    BABELCALL_DETAIL_HELPER Rendering() noexcept
+        : saved_errno_{errno}, nested_{babelcall_mute_thread(true)}
+    {}
     Rendering(const Rendering&) = delete;
     Rendering& operator=(const Rendering&) = delete;
 
-    ~Rendering()
+    BABELCALL_DETAIL_HELPER ~Rendering()
     {
         babelcall_mute_thread(nested_);
         errno = saved_errno_;
     }
 
-    [[nodiscard]] bool nested() const noexcept { return nested_; }
+    [[nodiscard]] BABELCALL_DETAIL_HELPER bool nested() const noexcept { return nested_; }
 
 private:
     int saved_errno_;
@@ -48,7 +52,7 @@ private:
 
 /// Integers that no Renderer claims run none of the user's code, and need no such care.
 struct PlainRendering {
-    [[nodiscard]] static bool nested() noexcept { return false; }
+    [[nodiscard]] BABELCALL_DETAIL_HELPER static bool nested() noexcept { return false; }
 };
 
 template <typename... Values>
@@ -58,7 +62,7 @@ using RenderingOf =
 
 /// Renders into BABELCALL_VALUE_SIZE bytes, and returns the length.
 template <typename T>
-std::size_t render_value(char* destination, const T& value)
+BABELCALL_DETAIL_HELPER std::size_t render_value(char* destination, const T& value)
 {
     Writer writer;
 #ifdef __cpp_exceptions
@@ -74,35 +78,35 @@ std::size_t render_value(char* destination, const T& value)
 #else
     writer.value(value);
 #endif
-    return babelcall_copy_value(destination, writer.view().data(), writer.view().size());
+    return writer.copy_to(destination);
 }
 
 /// Values with commas between them. `Parts` counts the values and their names.
 template <std::size_t Parts>
 class ArgumentList {
 public:
-    ArgumentList() noexcept { text_[0] = '\0'; }
+    BABELCALL_DETAIL_HELPER ArgumentList() noexcept { text_[0] = '\0'; }
 
     template <typename T>
-    void add(const T& value)
+    BABELCALL_DETAIL_HELPER void add(const T& value)
     {
         separate();
         size_ += render_value(text_ + size_, value);
     }
 
     template <typename T>
-    void add(const Named<T>& argument)
+    BABELCALL_DETAIL_HELPER void add(const Named<T>& argument)
     {
         separate();
-        size_ += babelcall_copy_value(text_ + size_, argument.name.data(), argument.name.size());
+        size_ += babelcall_copy_value(text_ + size_, argument.name.data, argument.name.size);
         text_[size_++] = '=';
         size_ += render_value(text_ + size_, argument.value);
     }
 
-    [[nodiscard]] const char* text() const noexcept { return text_; }
+    [[nodiscard]] BABELCALL_DETAIL_HELPER const char* text() const noexcept { return text_; }
 
 private:
-    void separate() noexcept
+    BABELCALL_DETAIL_HELPER void separate() noexcept
     {
         if (size_ > 0) {
             text_[size_++] = ',';
@@ -114,9 +118,20 @@ private:
     char text_[Parts * (BABELCALL_VALUE_SIZE + 2) + 1];
 };
 
+template <typename Args, typename Kwargs, typename T>
+BABELCALL_DETAIL_HELPER void add_argument([[maybe_unused]] Args& args,
+                                          [[maybe_unused]] Kwargs& kwargs, const T& argument)
+{
+    if constexpr (is_instance<Named, T>) {
+        kwargs.add(argument);
+    } else {
+        args.add(argument);
+    }
+}
+
 template <typename... Arguments>
-[[gnu::noinline]] void record_entry(BabelcallCall& call, std::string_view function,
-                                    const Arguments&... arguments)
+[[gnu::noinline]] BABELCALL_DETAIL_HELPER void record_entry(BabelcallCall& call, Text function,
+                                                            const Arguments&... arguments)
 {
     constexpr auto named_count =
         (std::size_t{0} + ... + std::size_t{is_instance<Named, Arguments>});
@@ -127,14 +142,13 @@ template <typename... Arguments>
         if (rendering.nested()) {
             return;
         }
-        const auto lists = std::tie(args, kwargs);
-        (std::get<(is_instance<Named, Arguments> ? 1 : 0)>(lists).add(arguments), ...);
+        (add_argument(args, kwargs, arguments), ...);
     }
-    babelcall_enter(&call, function.data(), function.size(), args.text(), kwargs.text());
+    babelcall_enter(&call, function.data, function.size, args.text(), kwargs.text());
 }
 
 template <typename T>
-[[gnu::noinline]] void record_result(BabelcallCall& call, const T& result)
+[[gnu::noinline]] BABELCALL_DETAIL_HELPER void record_result(BabelcallCall& call, const T& result)
 {
     if (call.open != 0) {
         [[maybe_unused]] const RenderingOf<T> rendering{};
@@ -146,32 +160,33 @@ template <typename T>
 
 #ifdef __cpp_exceptions
 
-inline void describe_current_exception(Writer& writer)
+BABELCALL_DETAIL_HELPER inline void describe_current_exception(Writer& writer)
 {
     const char* const mangled = abi::__cxa_current_exception_type()->name();
     char* const demangled = abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr);
-    const std::string_view type = demangled != nullptr ? demangled : mangled;
-    writer.text(type).text(": ");
+    writer.text(demangled != nullptr ? demangled : mangled).text(": ");
     std::free(demangled);
 
-    const auto message = [&writer](const char* text) { writer.text(text != nullptr ? text : ""); };
+    const char* message = nullptr;
     try {
         throw;
     } catch (const std::exception& error) {
-        message(error.what());
+        message = error.what();
     } catch (const char* text) {
-        message(text);
+        message = text;
     } catch (const std::string& text) {
         writer.text(text);
     } catch (int code) {
         writer.value(code);
     } catch (...) {
-        message("(no message)");
+        message = "(no message)";
     }
+    // The caller's handler keeps the exception alive.
+    writer.text(message != nullptr ? message : "");
 }
 
 /// Must be called from a handler.
-[[gnu::noinline]] inline void record_exception(BabelcallCall& call)
+[[gnu::noinline]] BABELCALL_DETAIL_HELPER inline void record_exception(BabelcallCall& call)
 {
     if (call.open == 0) {
         return;
@@ -184,7 +199,7 @@ inline void describe_current_exception(Writer& writer)
     Writer writer;
     describe_current_exception(writer);
     char value[BABELCALL_VALUE_SIZE];
-    babelcall_copy_value(value, writer.view().data(), writer.view().size());
+    writer.copy_to(value);
     babelcall_exit(&call, BABELCALL_RAISED, value);
 }
 
@@ -196,31 +211,31 @@ public:
     /// Lets a macro put a list of arguments, which may be empty, alone between parentheses.
     struct Entry {
         Scope& scope;
-        std::string_view function;
+        Text function;
 
         template <typename... Arguments>
-        void enter(const Arguments&... arguments) const
+        BABELCALL_DETAIL_HELPER void enter(const Arguments&... arguments) const
         {
             scope.exceptions_at_entry_ = std::uncaught_exceptions();
             record_entry(scope.call_, function, arguments...);
         }
     };
 
-    Scope() noexcept { call_.open = 0; }
+    BABELCALL_DETAIL_HELPER Scope() noexcept { call_.open = 0; }
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
 
-    ~Scope()
+    BABELCALL_DETAIL_HELPER ~Scope()
     {
         if (__builtin_expect(call_.open != 0, 0)) {
             leave();
         }
     }
 
-    Entry of(std::string_view function) noexcept { return {*this, function}; }
+    BABELCALL_DETAIL_HELPER Entry of(Text function) noexcept { return {*this, function}; }
 
 private:
-    [[gnu::noinline]] void leave() noexcept
+    [[gnu::noinline]] BABELCALL_DETAIL_HELPER void leave() noexcept
     {
         if (std::uncaught_exceptions() > exceptions_at_entry_) {
             babelcall_exit(&call_, BABELCALL_RAISED, BABELCALL_UNSEEN_EXCEPTION);
@@ -239,19 +254,19 @@ struct ImmovableExit {
     BabelcallCall& call;
     int exceptions_at_entry = std::uncaught_exceptions();
 
-    ~ImmovableExit()
+    BABELCALL_DETAIL_HELPER ~ImmovableExit()
     {
         if (call.open != 0 && std::uncaught_exceptions() == exceptions_at_entry) {
             record();
         }
     }
 
-    [[gnu::noinline]] void record() const noexcept
+    [[gnu::noinline]] BABELCALL_DETAIL_HELPER void record() const noexcept
     {
         Writer writer;
-        writer.text("<").text(type_name<T>()).text(">");
+        writer.text("<").text(name_of_type<T>).text(">");
         char value[BABELCALL_VALUE_SIZE];
-        babelcall_copy_value(value, writer.view().data(), writer.view().size());
+        writer.copy_to(value);
         babelcall_exit(&call, BABELCALL_RETURNED, value);
     }
 };
@@ -259,49 +274,50 @@ struct ImmovableExit {
 /// GCC builds a named result in the caller's storage only if it is in the function's outermost
 /// block, so this cannot be a branch of call_and_exit().
 template <typename Result, typename Body>
-Result call_for_object(BabelcallCall& call, Body&& body)
+BABELCALL_DETAIL_HELPER Result call_for_object(BabelcallCall& call, Body&& body)
 {
-    Result result = std::forward<Body>(body)();
+    Result result = static_cast<Body&&>(body)();
     record_result(call, result);
     return result;
 }
 
 template <typename Body, typename Result = std::invoke_result_t<Body>>
-Result call_and_exit(BabelcallCall& call, Body&& body)
+BABELCALL_DETAIL_HELPER Result call_and_exit(BabelcallCall& call, Body&& body)
 {
     using Object = std::remove_cv_t<Result>;
     if constexpr (std::is_void_v<Result>) {
-        std::forward<Body>(body)();
+        static_cast<Body&&>(body)();
         babelcall_exit(&call, BABELCALL_RETURNED, BABELCALL_NO_VALUE);
     } else if constexpr (std::is_reference_v<Result>) {
-        Result result = std::forward<Body>(body)();
+        Result result = static_cast<Body&&>(body)();
         record_result(call, result);
         return static_cast<Result>(result);
     } else if constexpr (std::is_move_constructible_v<Object>) {
-        return call_for_object<Object>(call, std::forward<Body>(body));
+        return call_for_object<Object>(call, static_cast<Body&&>(body));
     } else {
         const ImmovableExit<Object> on_return{call};
-        return std::forward<Body>(body)();
+        return static_cast<Body&&>(body)();
     }
 }
 
 template <typename Body, typename... Arguments>
-[[gnu::noinline]] std::invoke_result_t<Body> call_recorded(std::string_view function, Body&& body,
-                                                           const Arguments&... arguments)
+[[gnu::noinline]] BABELCALL_DETAIL_HELPER std::invoke_result_t<Body>
+call_recorded(Text function, Body&& body, const Arguments&... arguments)
 {
     BabelcallCall call;
     call.open = 0;
     record_entry(call, function, arguments...);
 #ifdef __cpp_exceptions
     try {
-        return call_and_exit(call, std::forward<Body>(body));
+        return call_and_exit(call, static_cast<Body&&>(body));
     } catch (...) {
         record_exception(call);
         throw;
     }
 #else
-    return call_and_exit(call, std::forward<Body>(body));
+    return call_and_exit(call, static_cast<Body&&>(body));
 #endif
 }
 
+} // namespace layout_2
 } // namespace babelcall::detail

@@ -1,0 +1,17 @@
+// Keeps tracing right in the child of a fork, with no preloaded library.
+#pragma once
+
+#include <stdatomic.h>
+
+enum Registration {
+    /// Not a child, or one that has registered or never will.
+    REGISTRATION_SETTLED,
+    REGISTRATION_DUE,
+    REGISTRATION_UNDER_WAY,
+};
+
+extern _Atomic enum Registration child_registration __attribute__((visibility("hidden")));
+
+/// Registers this child with LTTng if that is due and can do no harm. Until then the child writes
+/// to the recordings that its parent had.
+void register_child(void);

@@ -1,0 +1,17 @@
+// The two flags that a marked function tests. They are LTTng-UST's, which keeps each on while its
+// tracepoint has a probe.
+#pragma once
+
+#include <stdbool.h>
+
+/// Whether a recording wants either event, whatever the flags say.
+bool events_are_wanted(void);
+
+/// These only store to the flags, so they are async-signal-safe, and LTTng-UST may undo them.
+void force_switches_on(void);
+void force_switches_off(void);
+void restore_switches(void);
+
+/// Between these two the flags stay on, whatever LTTng-UST does. Afterwards they are right.
+void hold_switches_on(void);
+void release_switches(void);
