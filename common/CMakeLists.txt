@@ -3,32 +3,59 @@ find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(babeltrace2 REQUIRED IMPORTED_TARGET GLOBAL babeltrace2>=2.0)
 
-# One static library per folder. The arguments are what it links with.
+# One static library per folder. The arguments are what it links with, and a folder can include
+# nothing else: each is reached through a directory that holds a link to it alone.
 function(babelcall_add_library folder)
+  cmake_path(GET folder FILENAME name)
+  set(target babelcall-${name})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_library(babelcall-${folder} STATIC ${sources})
-  target_include_directories(babelcall-${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  # Every field of every event costs a call into Babeltrace: skip the PLT.
-  target_compile_options(babelcall-${folder} PUBLIC -fno-plt)
-  # GCC otherwise uses up its budget for inlining before it reaches the smallest functions.
-  target_compile_options(babelcall-${folder} PUBLIC
-    $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
-  target_link_libraries(babelcall-${folder} PUBLIC ${ARGN})
+  add_library(${target} STATIC ${sources})
+  set(include_root ${CMAKE_CURRENT_BINARY_DIR}/include/${name})
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${include_root}/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${include_root}/${folder} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${include_root})
+  target_link_libraries(${target} PUBLIC ${ARGN})
+  if(NOT name STREQUAL base)
+    target_precompile_headers(${target} REUSE_FROM babelcall-base)
+  endif()
 endfunction()
 
-babelcall_add_library(io fmt::fmt absl::hash absl::strings absl::time ZLIB::ZLIB PkgConfig::zstd Threads::Threads)
+babelcall_add_library(base fmt::fmt Threads::Threads absl::btree absl::flat_hash_map
+                      absl::flat_hash_set absl::node_hash_map absl::strings absl::time)
+target_compile_options(babelcall-base PUBLIC
+  # RE2 asks for this, and precompiled headers serve only targets that agree on it.
+  -pthread
+  # Every field of every event costs a call into Babeltrace: skip the PLT.
+  -fno-plt
+  # GCC otherwise uses up its budget for inlining before it reaches the smallest functions.
+  $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
+# Parsing these would otherwise be most of the build.
+target_precompile_headers(babelcall-base PRIVATE
+  <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory> <optional> <span> <string>
+  <variant> <vector> <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h>
+  <absl/container/node_hash_map.h> <absl/time/time.h> <fmt/core.h>)
+
+babelcall_add_library(text babelcall-base PkgConfig::re2 PkgConfig::utf8proc)
+babelcall_add_library(io babelcall-text ZLIB::ZLIB PkgConfig::zstd)
 # Link-time optimisation would give each plugin its own copy of the state that they must share.
-set_source_files_properties(io/progress_bar.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
-babelcall_add_library(mojo babelcall-io absl::flat_hash_map absl::flat_hash_set absl::node_hash_map)
-babelcall_add_library(ouroboros babelcall-io absl::flat_hash_map absl::flat_hash_set simdjson::simdjson)
-babelcall_add_library(ctf babelcall-io absl::flat_hash_map absl::flat_hash_set)
+set_source_files_properties(io/progress_bar.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-lto SKIP_PRECOMPILE_HEADERS ON)
+babelcall_add_library(model babelcall-base)
+babelcall_add_library(formats/mojo babelcall-io babelcall-model)
+babelcall_add_library(formats/ouroboros babelcall-io babelcall-model simdjson::simdjson)
+babelcall_add_library(formats/ctf babelcall-io)
+babelcall_add_library(analysis babelcall-model babelcall-text)
 babelcall_add_library(bt2 babelcall-io PkgConfig::babeltrace2)
 if(babeltrace2_VERSION VERSION_GREATER_EQUAL 2.1)
   target_compile_definitions(babelcall-bt2 PUBLIC BABELCALL_BT2_HAS_MIP_1=1)
 else()
   target_compile_definitions(babelcall-bt2 PUBLIC BABELCALL_BT2_HAS_MIP_1=0)
 endif()
-babelcall_add_library(calls babelcall-bt2 babelcall-mojo babelcall-ouroboros)
+babelcall_add_library(events babelcall-bt2 babelcall-model)
+babelcall_add_library(components babelcall-analysis babelcall-ctf babelcall-events)

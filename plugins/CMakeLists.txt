@@ -25,14 +25,15 @@ function(babelcall_add_plugin name)
     BABELCALL_VERSION_MINOR=${PROJECT_VERSION_MINOR}
     BABELCALL_VERSION_PATCH=${PROJECT_VERSION_PATCH})
   target_link_libraries(${target} PRIVATE ${ARGN})
+  target_precompile_headers(${target} REUSE_FROM babelcall-base)
   target_link_options(${target} PRIVATE LINKER:--as-needed)
   # The variable is escaped so that it is read while installing.
   install(TARGETS ${target} DESTINATION "\${babelcall_plugin_dir}" COMPONENT plugins)
   include(${name}/build.cmake OPTIONAL)
 endfunction()
 
-babelcall_add_plugin(mojo babelcall-calls)
-babelcall_add_plugin(ouroboros babelcall-calls)
-babelcall_add_plugin(calls babelcall-calls babelcall-ctf)
+babelcall_add_plugin(mojo babelcall-components babelcall-mojo)
+babelcall_add_plugin(ouroboros babelcall-components babelcall-ouroboros)
+babelcall_add_plugin(calls babelcall-components)
 
 add_subdirectory(tracecompass)

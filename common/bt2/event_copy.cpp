@@ -1,6 +1,6 @@
 #include "bt2/event_copy.hpp"
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 
 namespace babelcall::bt2 {
 namespace {
@@ -38,7 +38,7 @@ void copy(Field from, MutableField to)
             copy(from.member(i), to.member(i));
         }
     } else {
-        throw io::Error{"Cannot copy an event that has a field of an unusual type"};
+        throw base::Error{"Cannot copy an event that has a field of an unusual type"};
     }
 }
 

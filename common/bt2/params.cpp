@@ -5,8 +5,8 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
-#include "io/error.hpp"
-#include "io/text.hpp"
+#include "base/error.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::bt2 {
 namespace {
@@ -77,7 +77,7 @@ const ParamSpec* find_spec(ParamSpecs specs, std::string_view name)
     for (const ParamSpec& spec : specs) {
         valid.push_back(fmt::format("{}={}", spec.name, type_name(spec)));
     }
-    throw io::Error{"{}. Valid parameters: {}", problem, fmt::join(valid, ", ")};
+    throw base::Error{"{}. Valid parameters: {}", problem, fmt::join(valid, ", ")};
 }
 
 } // namespace
@@ -97,7 +97,7 @@ Params::Params(Value map, ParamSpecs specs) : map_{map}, specs_{specs}
     for (const std::string& name : map.keys()) {
         const ParamSpec* const spec = find_spec(specs, name);
         if (!spec) {
-            refuse(fmt::format("Unknown parameter `{}`", io::excerpt(name)), specs);
+            refuse(fmt::format("Unknown parameter `{}`", text::excerpt(name)), specs);
         }
         if (!fits(*spec, map[name])) {
             refuse(fmt::format("Parameter `{}` must be {}", name, type_name(*spec)), specs);

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 
 namespace babelcall::io {
 namespace {
@@ -72,19 +72,19 @@ std::size_t DecodedInput::decode(std::span<char> buffer)
     std::span<char> room = buffer;
     try {
         if (bytes_out_ > bytes_at_any_ratio && bytes_out_ / greatest_ratio > bytes_in_) {
-            throw Error{"it expands more than {} times, which is the limit", greatest_ratio};
+            throw base::Error{"it expands more than {} times, which is the limit", greatest_ratio};
         }
         if (failure_.empty()) {
             codec_->decode(pending_, room);
         }
-    } catch (const Error& error) {
+    } catch (const base::Error& error) {
         failure_ = error.what();
     }
     // What was decoded before a failure goes out first.
     const std::size_t size = buffer.size() - room.size();
     if (size == 0 && !failure_.empty()) {
-        throw Error{"Cannot decompress `{}` at byte {}: {}", name_, bytes_in_ - pending_.size(),
-                    failure_};
+        throw base::Error{"Cannot decompress `{}` at byte {}: {}", name_,
+                          bytes_in_ - pending_.size(), failure_};
     }
     bytes_out_ += size;
     return size;

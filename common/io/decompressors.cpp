@@ -3,8 +3,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "base/error.hpp"
 #include "io/decoded_input.hpp"
-#include "io/error.hpp"
 
 namespace babelcall::io {
 namespace {
@@ -41,7 +41,8 @@ public:
             in.remove_prefix(in.size() - stream_.avail_in);
             out = out.last(stream_.avail_out);
             if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {
-                throw Error{"corrupt gzip data ({})", stream_.msg ? stream_.msg : zError(status)};
+                throw base::Error{"corrupt gzip data ({})",
+                                  stream_.msg ? stream_.msg : zError(status)};
             }
             between_members_ = status == Z_STREAM_END;
         } while (between_members_ && !out.empty());
@@ -73,11 +74,11 @@ public:
             ZSTD_outBuffer target{out.data(), out.size(), 0};
             const std::size_t result = ZSTD_decompressStream(context_.get(), &target, &source);
             if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge) {
-                throw Error{"its zstd window is over the limit of {} MiB",
-                            1 << (greatest_window_log - 20)};
+                throw base::Error{"its zstd window is over the limit of {} MiB",
+                                  1 << (greatest_window_log - 20)};
             }
             if (ZSTD_isError(result)) {
-                throw Error{"corrupt zstd data ({})", ZSTD_getErrorName(result)};
+                throw base::Error{"corrupt zstd data ({})", ZSTD_getErrorName(result)};
             }
             in.remove_prefix(source.pos);
             out = out.subspan(target.pos);

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 
 namespace babelcall::io {
 namespace {
@@ -108,12 +108,13 @@ bool FileInput::open()
     }
     struct stat status {};
     if (!file || ::fstat(file.get(), &status) != 0) {
-        throw_system_error("open", path_);
+        base::throw_system_error("open", path_);
     }
     if (S_ISDIR(status.st_mode)) {
-        throw Error{"`{}` is a directory. To read the files in it, give it to babeltrace2 as a "
-                    "plain argument",
-                    path_};
+        throw base::Error{
+            "`{}` is a directory. To read the files in it, give it to babeltrace2 as a "
+            "plain argument",
+            path_};
     }
     file_ = std::move(file);
     is_regular_ = S_ISREG(status.st_mode);
@@ -161,7 +162,8 @@ Chunk FileInput::read_now(std::span<char> buffer)
         return {Supply::Quiet};
     }
     if (size < 0) {
-        throw Error{"Cannot read `{}` at byte {}: {}", path_, position(), std::strerror(errno)};
+        throw base::Error{"Cannot read `{}` at byte {}: {}", path_, position(),
+                          std::strerror(errno)};
     }
     position_ += static_cast<std::uint64_t>(size);
     return {size > 0 ? Supply::Data : Supply::End, static_cast<std::size_t>(size)};

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "io/decoded_input.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::io {
 namespace {
@@ -32,7 +32,7 @@ std::string read_head(Input& input, std::size_t size)
         for (std::size_t added = 1; added > 0 && filled < size; filled += added) {
             added = decompressed.read(std::span{head}.subspan(filled)).size;
         }
-    } catch (const Error&) {
+    } catch (const base::Error&) {
         // Whoever reads the file in earnest reports this.
     }
     head.resize(filled);
@@ -75,7 +75,7 @@ FileKind guess_kind(std::string_view head)
 
 std::string describe_content(std::string_view head)
 {
-    const std::string start = excerpt(head.substr(0, head.find('\n', 1)), 40);
+    const std::string start = text::excerpt(head.substr(0, head.find('\n', 1)), 40);
     switch (guess_kind(head)) {
     case FileKind::Empty:
         return "an empty file";
@@ -98,7 +98,7 @@ std::string describe_content(std::string_view head)
     case FileKind::Binary:
         break;
     }
-    return fmt::format("binary data, starting `{}`", excerpt(head, 12));
+    return fmt::format("binary data, starting `{}`", text::excerpt(head, 12));
 }
 
 } // namespace babelcall::io

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 #include "io/progress_bar.hpp"
 
 namespace babelcall::io {
@@ -64,18 +64,18 @@ Output::Output(const std::optional<std::string>& path, bool overwrite, Mode mode
         is_stream_ = true;
         file_ = Descriptor{::open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY)};
     } else if (exists && !overwrite) {
-        throw Error{"`{}` already exists; set overwrite=yes to replace it", path_};
+        throw base::Error{"`{}` already exists; set overwrite=yes to replace it", path_};
     } else if (path_.empty()) {
-        throw Error{"The output path is empty"};
+        throw base::Error{"The output path is empty"};
     } else if (exists) {
         if (::access(path_.c_str(), W_OK) != 0) {
-            throw_system_error("replace", path_);
+            base::throw_system_error("replace", path_);
         }
         replaces_file_ = true;
         target_ = fs::canonical(path_);
         open_unnamed(existing.st_mode & ACCESSPERMS);
     } else if (errno != ENOENT) {
-        throw_system_error("create", path_);
+        base::throw_system_error("create", path_);
     } else if (mode == Mode::Whole) {
         target_ = fs::absolute(path_);
         open_unnamed(default_permissions);
@@ -85,7 +85,7 @@ Output::Output(const std::optional<std::string>& path, bool overwrite, Mode mode
         is_new_ = true;
     }
     if (!file_) {
-        throw_system_error("write to", path_);
+        base::throw_system_error("write to", path_);
     }
 }
 
@@ -145,7 +145,7 @@ void Output::flush()
         [[maybe_unused]] const int status = ::ftruncate(file_.get(), flushed_size_);
     }
     errno = cause;
-    throw_system_error("write to", path_);
+    base::throw_system_error("write to", path_);
 }
 
 void Output::commit()
@@ -161,14 +161,14 @@ void Output::commit()
 void Output::give_name()
 {
     if (replaces_file_ && ::fdatasync(file_.get()) != 0) {
-        throw_system_error("write to", path_);
+        base::throw_system_error("write to", path_);
     }
     if (temporary_path_.empty()) {
         // A link cannot replace a file, so a replacement goes through a temporary name.
         std::string name = replaces_file_ ? temporary_beside(target_) : target_;
         const std::string unnamed = fmt::format("/proc/self/fd/{}", file_.get());
         if (::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) {
-            throw_system_error("create", path_);
+            base::throw_system_error("create", path_);
         }
         if (!replaces_file_) {
             return;
@@ -176,10 +176,10 @@ void Output::give_name()
         temporary_path_ = std::move(name);
     } else if (!replaces_file_ && ::access(target_.c_str(), F_OK) == 0) {
         errno = EEXIST;
-        throw_system_error("create", path_);
+        base::throw_system_error("create", path_);
     }
     if (::rename(temporary_path_.c_str(), target_.c_str()) != 0) {
-        throw_system_error("create", path_);
+        base::throw_system_error("create", path_);
     }
     temporary_path_.clear();
 }

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "io/descriptor.hpp"
-#include "io/text.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::io {
 
@@ -100,7 +100,7 @@ void ProgressBar::draw(std::uint64_t done) const
     // A line that wraps could not be erased.
     constexpr std::size_t margin = 6;
     if (line.size() + margin < width) {
-        line += ' ' + excerpt(label_, width - line.size() - margin);
+        line += ' ' + text::excerpt(label_, width - line.size() - margin);
     }
     line.resize(std::min(line.size(), width - 1));
     show(fmt::format("\r{}\x1b[K\r", line));

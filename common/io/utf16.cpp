@@ -1,5 +1,5 @@
 #include "io/decoded_input.hpp"
-#include "io/text.hpp"
+#include "text/clean.hpp"
 
 namespace babelcall::io {
 namespace {
@@ -22,7 +22,7 @@ public:
                     in.remove_prefix(2);
                 }
             }
-            append_utf8(decoded_, code_point);
+            text::append_utf8(decoded_, code_point);
             in.remove_prefix(2);
         }
         const std::size_t size = decoded_.copy(out.data(), out.size());

@@ -1,6 +1,6 @@
 #include "bt2/plugin.hpp"
-#include "sink.hpp"
-#include "source.hpp"
+#include "file_sink/file_sink.hpp"
+#include "file_source/file_source.hpp"
 
 using namespace babelcall::plugin;
 

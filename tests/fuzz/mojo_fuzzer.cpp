@@ -1,7 +1,7 @@
 #include "../unit/transcript.hpp"
+#include "formats/mojo/encoder.hpp"
+#include "formats/mojo/profile_reader.hpp"
 #include "io/memory_input.hpp"
-#include "mojo/encoder.hpp"
-#include "mojo/profile_reader.hpp"
 #include "require.hpp"
 
 namespace {
@@ -26,15 +26,15 @@ Pass read_and_encode(std::string_view bytes, std::size_t piece_size)
         const std::int64_t time = reader.time();
         require(std::exchange(latest, time) <= time, "time never goes back");
         const mojo::Record& record = reader.current();
-        if (const auto* const sample = std::get_if<mojo::Sample>(&record)) {
+        if (const auto* const sample = std::get_if<model::Sample>(&record)) {
             pass.samples.push_back(test::spell(0, record));
             encoder.add(*sample, time);
-        } else if (const auto* const stack = std::get_if<mojo::TaskStack>(&record)) {
+        } else if (const auto* const stack = std::get_if<model::TaskStack>(&record)) {
             encoder.add(*stack, time);
-        } else if (const auto* const waiters = std::get_if<mojo::TaskWaiters>(&record)) {
+        } else if (const auto* const waiters = std::get_if<model::TaskWaiters>(&record)) {
             encoder.add(*waiters);
         } else {
-            encoder.add(std::get<mojo::Metadata>(record));
+            encoder.add(std::get<model::Metadata>(record));
         }
         return test::spell(time, record);
     });

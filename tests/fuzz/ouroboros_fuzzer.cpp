@@ -1,8 +1,8 @@
 #include <simdjson.h>
 
 #include "../unit/transcript.hpp"
+#include "formats/ouroboros/trace_reader.hpp"
 #include "io/memory_input.hpp"
-#include "ouroboros/trace_reader.hpp"
 #include "require.hpp"
 
 namespace {

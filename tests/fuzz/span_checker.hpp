@@ -7,13 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "calls/spans.hpp"
+#include "analysis/spans.hpp"
 
 namespace babelcall::test {
 
-/// Throws std::logic_error when a promise of calls::SpanHandler is broken. It expects each call's
-/// `args` to be unique, and each exit's value to be its id.
-class SpanChecker final : public calls::SpanHandler {
+/// Throws std::logic_error when a promise of analysis::SpanHandler is broken. It expects each
+/// call's `args` to be unique, and each exit's value to be its id.
+class SpanChecker final : public analysis::SpanHandler {
 public:
     /// To be called after `finish`, with what the builder was given.
     void check_totals(std::size_t entries, std::size_t exits, std::size_t samples) const
@@ -31,9 +31,9 @@ private:
     enum class Stage : std::uint8_t { Open, Cut, Unfinished, Settled };
 
     struct TrackState {
-        std::vector<calls::Span> open;
+        std::vector<analysis::Span> open;
         std::int64_t time = std::numeric_limits<std::int64_t>::min();
-        std::vector<calls::Site> stack;
+        std::vector<analysis::Site> stack;
         std::int64_t sampled_until = std::numeric_limits<std::int64_t>::min();
     };
 
@@ -44,7 +44,7 @@ private:
         }
     }
 
-    TrackState& advance(const calls::Track& track, std::int64_t time)
+    TrackState& advance(const analysis::Track& track, std::int64_t time)
     {
         TrackState& state = tracks_[&track];
         check(time >= state.time, "time went back on a track");
@@ -53,9 +53,9 @@ private:
         return state;
     }
 
-    Stage& stage_of(const calls::Span& span) { return calls_.at(std::string{span.args}); }
+    Stage& stage_of(const analysis::Span& span) { return calls_.at(std::string{span.args}); }
 
-    void on_begin(const calls::Span& span) override
+    void on_begin(const analysis::Span& span) override
     {
         TrackState& track = advance(*span.track, span.begin);
         check(span.depth == track.open.size(), "a span has the wrong depth");
@@ -70,48 +70,48 @@ private:
         track.open.push_back(span);
     }
 
-    void on_end(const calls::Span& span, const calls::SpanEnd& end) override
+    void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override
     {
         TrackState& track = advance(*span.track, end.time);
         check(!track.open.empty(), "a span ended on an empty track");
-        const calls::Span& begun = track.open.back();
+        const analysis::Span& begun = track.open.back();
         check(begun.function == span.function && begun.begin == span.begin &&
                   begun.depth == span.depth && begun.args == span.args,
               "a span ended that is not the innermost");
         track.open.pop_back();
         check(end.self_ns <= end.duration_ns, "own time exceeds the duration");
-        check(span.is_call() == (end.outcome != calls::SpanOutcome::Sampled), "wrong outcome");
+        check(span.is_call() == (end.outcome != analysis::SpanOutcome::Sampled), "wrong outcome");
         if (end.is_exit()) {
             check(end.value == span.call_id, "one call's exit ended another");
             stage_of(span) = Stage::Settled;
             ++paired_;
         } else if (span.is_call()) {
             stage_of(span) =
-                end.outcome == calls::SpanOutcome::Cut ? Stage::Cut : Stage::Unfinished;
+                end.outcome == analysis::SpanOutcome::Cut ? Stage::Cut : Stage::Unfinished;
         }
     }
 
-    void on_orphan_exit(const calls::Stamp&, const calls::Track*,
-                        const ouroboros::CallExit&) override
+    void on_orphan_exit(const model::Stamp&, const analysis::Track*,
+                        const model::CallExit&) override
     {
         ++orphans_;
     }
 
-    void on_unfinished(const calls::Span& span, calls::Unfinished) override
+    void on_unfinished(const analysis::Span& span, analysis::Unfinished) override
     {
         Stage& stage = stage_of(span);
         check(stage == Stage::Cut || stage == Stage::Unfinished, "an ended call is in flight");
         stage = Stage::Settled;
         ++unfinished_;
         std::uint32_t callers = 0;
-        for (const calls::Span* caller = span.caller; caller; caller = caller->caller) {
+        for (const analysis::Span* caller = span.caller; caller; caller = caller->caller) {
             check(++callers <= span.depth && caller->depth == span.depth - callers,
                   "a call's callers are corrupt");
         }
         check(callers == span.depth, "a call lost its callers");
     }
 
-    void on_sample(const calls::PlacedSample& sample) override
+    void on_sample(const analysis::PlacedSample& sample) override
     {
         ++samples_;
         TrackState& track = tracks_[&sample.track];
@@ -127,7 +127,7 @@ private:
         track.stack.assign(sample.stack.begin(), sample.stack.end());
     }
 
-    std::map<const calls::Track*, TrackState> tracks_;
+    std::map<const analysis::Track*, TrackState> tracks_;
     std::map<std::string, Stage> calls_;
     std::size_t paired_ = 0;
     std::size_t orphans_ = 0;

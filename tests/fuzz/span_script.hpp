@@ -3,9 +3,9 @@
 #include <array>
 #include <span>
 
-#include "calls/span_builder.hpp"
-#include "io/time.hpp"
-#include "mojo/frame_table.hpp"
+#include "analysis/span_builder.hpp"
+#include "base/arithmetic.hpp"
+#include "model/frame_table.hpp"
 #include "span_checker.hpp"
 
 namespace babelcall::test {
@@ -18,7 +18,7 @@ public:
     {
         for (std::uint32_t i = 0; i < origins_.size(); ++i) {
             origins_[i].index = i;
-            origins_[i].mode = static_cast<mojo::Mode>(below(5));
+            origins_[i].mode = static_cast<model::Mode>(below(5));
             origins_[i].interval_us = number();
         }
     }
@@ -29,8 +29,8 @@ public:
             &SpanScript::enter,  &SpanScript::enter,  &SpanScript::exit,        &SpanScript::exit,
             &SpanScript::sample, &SpanScript::sample, &SpanScript::report_task, &SpanScript::lose};
         while (!bytes_.empty()) {
-            time_ = io::saturating_add(time_, number());
-            const calls::Stamp stamp{origins_[below(4) == 0 ? 1 : 0], time_};
+            time_ = base::saturating_add(time_, number());
+            const model::Stamp stamp{origins_[below(4) == 0 ? 1 : 0], time_};
             (this->*steps[below(steps.size())])(stamp);
         }
         builder_.finish();
@@ -74,25 +74,25 @@ private:
         return id;
     }
 
-    void enter(const calls::Stamp& stamp)
+    void enter(const model::Stamp& stamp)
     {
         const std::string args = std::to_string(entries_++);
         builder_.on_call_entry(stamp, {name(), name(), name(), args, name(), -1, below(5) / 4});
     }
 
-    void exit(const calls::Stamp& stamp)
+    void exit(const model::Stamp& stamp)
     {
         ++exits_;
         const std::string_view id = name();
-        builder_.on_call_exit(
-            stamp, {id, name(), name(), id, static_cast<ouroboros::Outcome>(below(2)),
-                    static_cast<std::uint64_t>(number()), below(5) / 4, 0, below(8) != 0});
+        builder_.on_call_exit(stamp, {id, name(), name(), id, static_cast<model::Outcome>(below(2)),
+                                      static_cast<std::uint64_t>(number()), below(5) / 4, 0,
+                                      below(8) != 0});
     }
 
-    void sample(const calls::Stamp& stamp)
+    void sample(const model::Stamp& stamp)
     {
         ++samples_;
-        mojo::Sample sample{below(2), below(5) / 4, name(), number(), number()};
+        model::Sample sample{below(2), below(5) / 4, name(), number(), number()};
         sample.invalid = below(8) == 0;
         sample.task_id = below(3);
         sample.stack_id = make_stack();
@@ -100,23 +100,23 @@ private:
         builder_.on_sample(stamp, sample);
     }
 
-    void report_task(const calls::Stamp& stamp)
+    void report_task(const model::Stamp& stamp)
     {
         make_stack();
         builder_.on_task_stack(stamp, {below(2), name(), below(3), name(), stack_});
     }
 
-    void lose(const calls::Stamp& stamp)
+    void lose(const model::Stamp& stamp)
     {
-        builder_.on_loss(stamp, {false, 1, io::saturating_add(stamp.time, number())});
+        builder_.on_loss(stamp, {false, 1, base::saturating_add(stamp.time, number())});
     }
 
     std::span<const std::uint8_t> bytes_;
-    std::array<calls::Origin, 2> origins_;
-    mojo::FrameTable frames_;
-    std::vector<const mojo::Frame*> stack_;
+    std::array<model::Origin, 2> origins_;
+    model::FrameTable frames_;
+    std::vector<const model::Frame*> stack_;
     SpanChecker checker_;
-    calls::SpanBuilder builder_{checker_};
+    analysis::SpanBuilder builder_{checker_};
     std::int64_t time_ = 0;
     std::size_t entries_ = 0;
     std::size_t exits_ = 0;

@@ -3,8 +3,9 @@
 
 #include <fuzzer/FuzzedDataProvider.h>
 
-#include "io/time.hpp"
-#include "ouroboros/timeline.hpp"
+#include "base/arithmetic.hpp"
+#include "base/time.hpp"
+#include "formats/ouroboros/timeline.hpp"
 #include "require.hpp"
 
 namespace {
@@ -17,7 +18,7 @@ using test::require;
 std::int64_t any_span(FuzzedDataProvider& bytes)
 {
     constexpr std::array<std::int64_t, 5> units{1'000, 20'000, 1'000'000, 20'000'000,
-                                                io::latest_time / 255};
+                                                base::latest_time / 255};
     return bytes.PickValueInArray(units) * bytes.ConsumeIntegral<std::uint8_t>();
 }
 
@@ -39,8 +40,8 @@ ParsedRecord any_record(FuzzedDataProvider& bytes, std::int64_t& clock, std::uin
                          .has_duration = kind != 1}};
     }
     const std::int64_t step = kind == 8 ? -any_span(bytes) : any_span(bytes);
-    clock = std::clamp<std::int64_t>(io::saturating_add(clock, step), -io::ns_per_second,
-                                     io::latest_time);
+    clock = std::clamp<std::int64_t>(base::saturating_add(clock, step), -base::ns_per_second,
+                                     base::latest_time);
     constexpr std::array<std::int32_t, 4> resolutions{1'000'000, 1'000'000'000, 1, 0};
     return {CallEntry{.call_id = id, .thread = names[kind % 3], .function = function, .line = line},
             {clock, bytes.PickValueInArray(resolutions), kind == 9 ? 3600 : 0}};

@@ -1,6 +1,8 @@
 #include "floor_source.hpp"
 
-#include "calls/event_writer.hpp"
+#include "events/event_writer.hpp"
+#include "formats/mojo/records.hpp"
+#include "formats/ouroboros/records.hpp"
 
 namespace babelcall::test {
 namespace {
@@ -14,9 +16,9 @@ public:
         : Iterator{setup}, options_{options}, stack_(options.depth.value_or(0), &frame_)
     {
         if (options.depth) {
-            calls::declare_events(stream_, std::type_identity<mojo::Record>{}, options.form);
+            events::declare_events(stream_, std::type_identity<mojo::Record>{}, options.form);
         } else {
-            calls::declare_events(stream_, std::type_identity<ouroboros::Record>{});
+            events::declare_events(stream_, std::type_identity<ouroboros::Record>{});
         }
     }
 
@@ -29,16 +31,16 @@ private:
     bt2::Flow produce() override
     {
         const std::array<ouroboros::Record, 2> call{
-            ouroboros::CallEntry{call_id, thread, "parse_line", "'get 12'", "", -1, 0, 1,
-                                 "2026-08-28T23:39:45.166"},
-            ouroboros::CallExit{call_id, thread, "parse_line", "('get', 12)"}};
-        const mojo::Record sample = mojo::Sample{.thread = "MainThread", .frames = stack_};
+            model::CallEntry{call_id, thread, "parse_line", "'get 12'", "", -1, 0, 1,
+                             "2026-08-28T23:39:45.166"},
+            model::CallExit{call_id, thread, "parse_line", "('get', 12)"}};
+        const mojo::Record sample = model::Sample{.thread = "MainThread", .frames = stack_};
         for (; has_room() && sent_ < options_.count; ++sent_) {
             const auto time = static_cast<std::int64_t>(sent_);
             if (options_.depth) {
-                calls::send_event(stream_, time, sample, options_.form);
+                events::send_event(stream_, time, sample, options_.form);
             } else {
-                calls::send_event(stream_, time, call[sent_ % 2]);
+                events::send_event(stream_, time, call[sent_ % 2]);
             }
         }
         if (sent_ < options_.count) {
@@ -50,8 +52,8 @@ private:
 
     FloorSource::Options options_;
     bt2::StreamWriter stream_{*this, "floor", "floor"};
-    mojo::Frame frame_{"handle_request", "/usr/lib/python3.13/concurrent/futures/thread.py"};
-    std::vector<const mojo::Frame*> stack_;
+    model::Frame frame_{"handle_request", "/usr/lib/python3.13/concurrent/futures/thread.py"};
+    std::vector<const model::Frame*> stack_;
     std::uint64_t sent_ = 0;
 };
 
@@ -59,8 +61,8 @@ private:
 
 FloorSource::FloorSource(const bt2::Setup& setup)
     : Source{setup}, options_{setup.params.count("count").value_or(0), setup.params.count("depth"),
-                              setup.params.choice<calls::FrameForm>("frames").value_or(
-                                  calls::FrameForm::Inline)}
+                              setup.params.choice<events::FrameForm>("frames").value_or(
+                                  events::FrameForm::Inline)}
 {
     add_port("out");
 }

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "bt2/iterator.hpp"
-#include "calls/events.hpp"
+#include "events/schemas.hpp"
 
 namespace babelcall::test {
 
@@ -21,7 +21,7 @@ public:
     struct Options {
         std::uint64_t count;
         std::optional<std::uint64_t> depth;
-        calls::FrameForm form;
+        events::FrameForm form;
     };
 
     explicit FloorSource(const bt2::Setup& setup);

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "io/error.hpp"
-#include "io/text.hpp"
+#include "base/error.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::test {
 
@@ -12,7 +12,7 @@ void JsonSink::on_message(bt2::Message message)
     // The release library does not check the order of messages.
     const auto time = message.time();
     if (time && time < latest_time_) {
-        throw io::Error{"Time went back from {} to {}", *latest_time_, *time};
+        throw base::Error{"Time went back from {} to {}", *latest_time_, *time};
     }
     latest_time_ = time ? time : latest_time_;
     if (message.type() != bt2::MessageType::Event) {
@@ -24,14 +24,14 @@ void JsonSink::on_message(bt2::Message message)
         append_members(payload);
     }
     out += "\"@name\":";
-    io::append_json_string(out, message.event().type().name());
+    text::append_json_string(out, message.event().type().name());
     output_.print(",\"@time\":{}}}\n", time ? fmt::to_string(*time) : "null");
 }
 
 void JsonSink::append_members(bt2::Field structure)
 {
     for (std::uint64_t i = 0; i < structure.type().member_count(); ++i) {
-        io::append_json_string(output_.buffer(), structure.type().member(i).name);
+        text::append_json_string(output_.buffer(), structure.type().member(i).name);
         output_.buffer() += ':';
         append(structure.member(i));
         output_.buffer() += ',';
@@ -49,7 +49,7 @@ void JsonSink::append(bt2::Field field)
     };
     const bt2::FieldClass type = field.type();
     if (type.is_string()) {
-        io::append_json_string(out, field.string());
+        text::append_json_string(out, field.string());
     } else if (type.is_signed()) {
         out += fmt::to_string(field.signed_integer());
     } else if (type.is_unsigned()) {

@@ -2,9 +2,12 @@ find_package(rapidcheck REQUIRED)
 find_package(simdjson REQUIRED)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(unit-tests ${sources})
 target_compile_definitions(unit-tests PRIVATE BABELCALL_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
-target_link_libraries(unit-tests PRIVATE babelcall-calls babelcall-ctf simdjson::simdjson rapidcheck GTest::gmock
-                                         GTest::gtest_main)
+target_link_libraries(unit-tests PRIVATE babelcall-analysis babelcall-ctf babelcall-events babelcall-mojo
+                      babelcall-ouroboros rapidcheck GTest::gmock GTest::gtest_main)
+target_include_directories(unit-tests PRIVATE .)
+target_precompile_headers(unit-tests PRIVATE
+  <absl/container/flat_hash_map.h> <fmt/format.h> <gmock/gmock.h> <rapidcheck.h>)
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)

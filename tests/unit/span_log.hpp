@@ -7,12 +7,12 @@
 
 #include <fmt/core.h>
 
-#include "calls/span_builder.hpp"
+#include "analysis/span_builder.hpp"
 
 namespace babelcall::test {
 
 /// Describes what a SpanBuilder makes, in the order in which spans end.
-class SpanLog final : public calls::SpanHandler {
+class SpanLog final : public analysis::SpanHandler {
 public:
     using Lines = std::vector<std::string>;
 
@@ -21,13 +21,13 @@ public:
     Lines orphans;
     /// `FUNCTION(ARGS) STATE < CALLER`
     Lines unfinished;
-    std::vector<calls::SpanEnd> ends;
+    std::vector<analysis::SpanEnd> ends;
 
     /// Times are logged in this many nanoseconds.
     explicit SpanLog(std::int64_t unit = 1) : unit_{unit} {}
 
 private:
-    void on_end(const calls::Span& span, const calls::SpanEnd& end) override
+    void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override
     {
         constexpr std::array outcomes{" returned", " raised", " cut", " unfinished", ""};
         spans.push_back(fmt::format("{}: {}{} {}-{}{}", span.track->name,
@@ -37,13 +37,13 @@ private:
         ends.push_back(end);
     }
 
-    void on_orphan_exit(const calls::Stamp&, const calls::Track* track,
-                        const ouroboros::CallExit& exit) override
+    void on_orphan_exit(const model::Stamp&, const analysis::Track* track,
+                        const model::CallExit& exit) override
     {
         orphans.push_back(fmt::format("{}: {}", track ? track->name : "none", exit.function));
     }
 
-    void on_unfinished(const calls::Span& span, calls::Unfinished state) override
+    void on_unfinished(const analysis::Span& span, analysis::Unfinished state) override
     {
         constexpr std::array states{"running", "abandoned", "maybe discarded"};
         std::string line = fmt::format("{}({}) {}", span.function->name, span.args,

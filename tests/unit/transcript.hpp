@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "calls/events.hpp"
-#include "io/error.hpp"
+#include "base/error.hpp"
+#include "events/schemas.hpp"
 #include "io/input.hpp"
 
 namespace babelcall::test {
@@ -17,10 +17,10 @@ std::string spell_members(const Record& record, const Members& members);
 template <typename T>
 std::string spell(const T& value)
 {
-    if constexpr (std::is_same_v<T, const mojo::Frame*>) {
-        return spell_members(*value, calls::Schema<mojo::Frame>::inline_members);
+    if constexpr (std::is_same_v<T, const model::Frame*>) {
+        return spell_members(*value, events::Schema<model::Frame>::inline_members);
     } else if constexpr (std::is_enum_v<T>) {
-        return calls::labels(T{}).at(static_cast<std::size_t>(value));
+        return events::labels(T{}).at(static_cast<std::size_t>(value));
     } else if constexpr (std::is_integral_v<T> || std::is_same_v<T, std::string_view>) {
         return fmt::format("{}", value);
     } else {
@@ -36,7 +36,7 @@ template <typename Record, typename Members>
 std::string spell_members(const Record& record, const Members& members)
 {
     std::string text;
-    calls::for_each_member(members, [&](std::size_t, const auto& member) {
+    events::for_each_member(members, [&](std::size_t, const auto& member) {
         text += fmt::format(" {}={}", member.name, spell(record.*member.pointer));
     });
     return text;
@@ -48,7 +48,7 @@ std::string spell(std::int64_t time, const std::variant<Records...>& record)
 {
     return std::visit(
         [&]<typename Record>(const Record& one) {
-            using Schema = calls::Schema<Record>;
+            using Schema = events::Schema<Record>;
             return fmt::format("{} {}{}", time, Schema::name, spell_members(one, Schema::members));
         },
         record);
@@ -71,7 +71,7 @@ Transcript transcribe(Reader& reader, SpellCurrent spell_current)
         while (reader.advance() != io::Supply::End) {
             transcript.records.push_back(spell_current());
         }
-    } catch (const io::Error& error) {
+    } catch (const base::Error& error) {
         transcript.error = error.what();
     }
     transcript.warnings = reader.warnings();

@@ -6,8 +6,10 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
-#include "calls/catalog.hpp"
-#include "io/text.hpp"
+#include "analysis/catalog.hpp"
+#include "base/grown_to.hpp"
+#include "text/clean.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::plugin {
 namespace {
@@ -64,7 +66,7 @@ void append_number(std::string& out, std::int64_t number)
 // mojo2austin escapes nothing, but neither does it write to a terminal.
 void AustinLines::append_text(std::string& out, std::string_view text) const
 {
-    (is_terminal_ ? io::append_printable : io::append_original)(out, text);
+    (is_terminal_ ? text::append_printable : text::append_original)(out, text);
 }
 
 AustinLines::ThreadText& AustinLines::text_of_thread(std::string_view thread)
@@ -78,9 +80,9 @@ AustinLines::ThreadText& AustinLines::text_of_thread(std::string_view thread)
     return place->second;
 }
 
-const std::string& AustinLines::text_of(const mojo::Frame& frame)
+const std::string& AustinLines::text_of(const model::Frame& frame)
 {
-    std::string& text = calls::grown_to(frame_texts_, frame.id);
+    std::string& text = base::grown_to(frame_texts_, frame.id);
     if (text.empty()) {
         append_text(text, fmt::format(";{}:{}:{}", frame.filename, frame.function, frame.line));
     }
@@ -93,13 +95,13 @@ void AustinLines::release_sample()
     waiting_sample_.clear();
 }
 
-void AustinLines::on_metadata(const calls::Stamp&, const mojo::Metadata& metadata)
+void AustinLines::on_metadata(const model::Stamp&, const model::Metadata& metadata)
 {
     append_text(output_.buffer(), fmt::format("# {}: {}", metadata.key, metadata.value));
     output_.write("\n");
 }
 
-void AustinLines::on_sample(const calls::Stamp& stamp, const mojo::Sample& sample)
+void AustinLines::on_sample(const model::Stamp& stamp, const model::Sample& sample)
 {
     release_sample();
     std::string& line = waiting_sample_;
@@ -115,8 +117,8 @@ void AustinLines::on_sample(const calls::Stamp& stamp, const mojo::Sample& sampl
         thread.origin = &stamp.origin;
         thread.stack_id = sample.stack_id;
         thread.stack.clear();
-        for (const mojo::Frame* frame : sample.frames) {
-            if (frame->kind != mojo::FrameKind::Kernel) {
+        for (const model::Frame* frame : sample.frames) {
+            if (frame->kind != model::FrameKind::Kernel) {
                 thread.stack += text_of(*frame);
             }
         }
@@ -125,7 +127,7 @@ void AustinLines::on_sample(const calls::Stamp& stamp, const mojo::Sample& sampl
     line += thread.stack;
     line += ' ';
     append_number(line,
-                  stamp.origin.mode == mojo::Mode::Memory ? sample.memory_bytes : sample.time_us);
+                  stamp.origin.mode == model::Mode::Memory ? sample.memory_bytes : sample.time_us);
     line += '\n';
 }
 

@@ -5,13 +5,13 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "calls/record_handler.hpp"
 #include "io/output.hpp"
+#include "model/record_handler.hpp"
 
 namespace babelcall::plugin {
 
 /// Prints samples and metadata as austin-python's `mojo2austin` does, quirks included.
-class AustinLines final : public calls::RecordHandler {
+class AustinLines final : public model::RecordHandler {
 public:
     explicit AustinLines(io::Output& output)
         : output_{output}, is_terminal_{output.terminal_width().has_value()}
@@ -22,25 +22,25 @@ public:
     void release_sample();
     bool has_skipped_calls() const { return has_skipped_calls_; }
 
-    void on_call_entry(const calls::Stamp&, const ouroboros::CallEntry&) override
+    void on_call_entry(const model::Stamp&, const model::CallEntry&) override
     {
         has_skipped_calls_ = true;
     }
-    void on_metadata(const calls::Stamp& stamp, const mojo::Metadata& metadata) override;
-    void on_sample(const calls::Stamp& stamp, const mojo::Sample& sample) override;
+    void on_metadata(const model::Stamp& stamp, const model::Metadata& metadata) override;
+    void on_sample(const model::Stamp& stamp, const model::Sample& sample) override;
 
 private:
     /// A thread's name, and its latest stack, which its next sample most often repeats.
     struct ThreadText {
         std::string name;
-        const calls::Origin* origin = nullptr;
+        const model::Origin* origin = nullptr;
         std::uint64_t stack_id = 0;
         std::string stack;
     };
 
     void append_text(std::string& out, std::string_view text) const;
     ThreadText& text_of_thread(std::string_view thread);
-    const std::string& text_of(const mojo::Frame& frame);
+    const std::string& text_of(const model::Frame& frame);
 
     io::Output& output_;
     bool is_terminal_;

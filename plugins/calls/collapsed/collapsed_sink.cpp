@@ -1,21 +1,21 @@
 #include "collapsed/collapsed_sink.hpp"
 
-#include "calls/span_sink.hpp"
+#include "base/error.hpp"
 #include "collapsed/folded_stacks.hpp"
-#include "io/error.hpp"
+#include "components/span_sink.hpp"
 
 namespace babelcall::plugin {
 
 CollapsedSink::CollapsedSink(const bt2::Setup& setup)
     : FileSink{setup, setup.params.string("compat")
-                          ? static_cast<calls::RecordHandler&>(austin_lines_)
+                          ? static_cast<model::RecordHandler&>(austin_lines_)
                           : spans_},
       mimics_austin_{setup.params.string("compat").has_value()}, austin_lines_{output()},
-      totals_{setup.params.choice<calls::Metric>("metric"), calls::StackTotals::Detail::Lines}
+      totals_{setup.params.choice<analysis::Metric>("metric"), analysis::StackTotals::Detail::Lines}
 {
     if (mimics_austin_ && setup.params.string("metric")) {
-        throw io::Error{"`metric` cannot go with `compat`: mojo2austin takes its metric from the "
-                        "profile's mode"};
+        throw base::Error{"`metric` cannot go with `compat`: mojo2austin takes its metric from the "
+                          "profile's mode"};
     }
 }
 
@@ -35,7 +35,7 @@ void CollapsedSink::write_end()
         return;
     }
     spans_.finish();
-    calls::warn_of_missing_spans(log(), spans_);
+    components::warn_of_missing_spans(log(), spans_);
     if (const auto warning = totals_.check_metric()) {
         log().warning("{}", *warning);
     }

@@ -2,20 +2,20 @@
 
 #include <array>
 
-#include "calls/file_sink.hpp"
-#include "calls/span_builder.hpp"
-#include "calls/stack_totals.hpp"
+#include "analysis/span_builder.hpp"
+#include "analysis/stack_totals.hpp"
 #include "collapsed/austin_lines.hpp"
+#include "components/span_sink.hpp"
 
 namespace babelcall::plugin {
 
 /// Writes one line per distinct stack, in the form that flame graph tools read.
-class CollapsedSink final : public calls::FileSink {
+class CollapsedSink final : public components::FileSink {
 public:
     static constexpr std::array params{
-        calls::path_param,
-        calls::overwrite_param,
-        calls::metric_param,
+        components::path_param,
+        components::overwrite_param,
+        components::metric_param,
         bt2::ParamSpec{"compat", bt2::ParamType::Choice,
                        "Print each sample and the metadata exactly as this program does.",
                        "mojo2austin"},
@@ -34,8 +34,8 @@ private:
 
     bool mimics_austin_;
     AustinLines austin_lines_;
-    calls::StackTotals totals_;
-    calls::SpanBuilder spans_{totals_};
+    analysis::StackTotals totals_;
+    analysis::SpanBuilder spans_{totals_};
 };
 
 } // namespace babelcall::plugin

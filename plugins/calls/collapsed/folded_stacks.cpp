@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "calls/labels.hpp"
-#include "io/text.hpp"
-#include "io/time.hpp"
+#include "analysis/labels.hpp"
+#include "base/arithmetic.hpp"
+#include "base/time.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::plugin {
 namespace {
 
-using calls::StackTotals;
+using analysis::StackTotals;
 
 /// Each line repeats its callers, so the lines of a deep recursion grow as the square of its depth.
 constexpr std::size_t deepest_call = 1024;
@@ -17,7 +18,7 @@ constexpr std::size_t deepest_call = 1024;
 /// Readers split at `;`, and flamegraph.pl takes a name's trailing ` 12` for a second weight.
 std::string escaped(std::string_view text)
 {
-    const std::string printable = io::printable(text);
+    const std::string printable = text::printable(text);
     const std::size_t before_number = printable.find_last_not_of("0123456789.");
     std::string out;
     for (std::size_t i = 0; i < printable.size(); ++i) {
@@ -32,44 +33,44 @@ std::string escaped(std::string_view text)
     return out;
 }
 
-std::string root_text(const calls::Thread& thread)
+std::string root_text(const analysis::Thread& thread)
 {
-    const calls::Process& process = *thread.process;
+    const analysis::Process& process = *thread.process;
     const bool has_iid = thread.is_sampled && process.origin->mojo_version >= 3;
     return (process.pid ? fmt::format("P{};T", *process.pid) : "T") +
            (has_iid ? fmt::format("{}:", thread.iid) : "") + escaped(thread.name);
 }
 
-std::string frame_text(const calls::Site& site)
+std::string frame_text(const analysis::Site& site)
 {
-    const calls::Function& function = *site.function;
+    const analysis::Function& function = *site.function;
     switch (function.kind) {
-    case calls::FunctionKind::Python:
-    case calls::FunctionKind::Native:
+    case analysis::FunctionKind::Python:
+    case analysis::FunctionKind::Native:
         return escaped(fmt::format("{}:{}:{}", function.file, function.name, site.line));
-    case calls::FunctionKind::Kernel:
+    case analysis::FunctionKind::Kernel:
         return escaped(function.name + "_[k]");
     default:
-        return escaped(calls::name_of(function));
+        return escaped(analysis::name_of(function));
     }
 }
 
 class Folder {
 public:
     Folder(const StackTotals& totals, io::Output& output)
-        : nodes_{totals.nodes()}, output_{output}, unit_{totals.metric() == calls::Metric::Memory
+        : nodes_{totals.nodes()}, output_{output}, unit_{totals.metric() == analysis::Metric::Memory
                                                              ? 1
-                                                             : std::uint64_t{io::ns_per_us}},
+                                                             : std::uint64_t{base::ns_per_us}},
           links_(nodes_.size())
     {
         for (auto node = static_cast<std::uint32_t>(nodes_.size()); node-- > 0;) {
             const std::uint32_t parent = nodes_[node].parent;
-            calls::add_to(links_[node].total, nodes_[node].weight);
+            base::add_to(links_[node].total, nodes_[node].weight);
             if (parent == StackTotals::no_node) {
                 links_[node].next = std::exchange(first_root_, node);
             } else {
                 links_[node].next = std::exchange(links_[parent].first_child, node);
-                calls::add_to(links_[parent].total, links_[node].total);
+                base::add_to(links_[parent].total, links_[node].total);
             }
         }
     }
@@ -112,7 +113,7 @@ private:
         std::uint64_t total = 0;
     };
 
-    const std::string& text_of(const calls::Site& site)
+    const std::string& text_of(const analysis::Site& site)
     {
         std::string& text = frame_texts_[{site.function->index, site.line}];
         if (text.empty()) {

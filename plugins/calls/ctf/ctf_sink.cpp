@@ -2,7 +2,7 @@
 
 #include <exception>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 
 namespace babelcall::plugin {
 
@@ -100,7 +100,7 @@ CtfSink::OpenStream& CtfSink::find(bt2::Stream stream)
     if (!latest_stream_ || *latest_stream_->input != stream) {
         const auto found = streams_.find(stream.raw());
         if (found == streams_.end()) {
-            throw io::Error{"A message belongs to a stream that has not begun"};
+            throw base::Error{"A message belongs to a stream that has not begun"};
         }
         latest_stream_ = &found->second;
     }
@@ -121,7 +121,7 @@ void CtfSink::write_end()
     const auto attempt = [&](const auto& write) {
         try {
             write();
-        } catch (const io::Error&) {
+        } catch (const base::Error&) {
             first_failure = first_failure ? first_failure : std::current_exception();
         }
     };

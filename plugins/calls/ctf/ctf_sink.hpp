@@ -2,21 +2,21 @@
 
 #include <absl/container/node_hash_map.h>
 
-#include "ctf/stream_writer.hpp"
+#include "components/trace_sink.hpp"
+#include "formats/ctf/stream_writer.hpp"
 #include "trace_copy.hpp"
-#include "trace_sink.hpp"
 
 namespace babelcall::plugin {
 
 /// Writes any messages as CTF 1.8.
-class CtfSink final : public TraceSink {
+class CtfSink final : public components::TraceSink {
 public:
     static constexpr bt2::ClassInfo info{
         "Write CTF 1.8 traces, quickly and without losing events.",
         "Writes any messages as CTF 1.8, with packet indexes. `path` is the trace itself if there "
         "is one, and otherwise gets a subdirectory for each. After Ctrl-C or an error in the "
         "input, every event received is readable.",
-        trace_sink_params};
+        components::trace_sink_params};
 
     explicit CtfSink(const bt2::Setup& setup) : TraceSink{setup} {}
 

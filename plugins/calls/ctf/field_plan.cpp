@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "io/error.hpp"
+#include "base/error.hpp"
 
 namespace babelcall::plugin {
 namespace {
@@ -27,7 +27,7 @@ using Kind = FieldPlan::Kind;
 void put_length(std::uint64_t length, unsigned bytes, ctf::Buffer& out)
 {
     if (bytes > 0 && length >> (8 * bytes) != 0) {
-        throw io::Error{"An array of {} elements is too long", length};
+        throw base::Error{"An array of {} elements is too long", length};
     }
     out.put_integer(length, bytes);
 }

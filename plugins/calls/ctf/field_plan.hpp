@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bt2/field.hpp"
-#include "ctf/buffer.hpp"
+#include "formats/ctf/buffer.hpp"
 
 namespace babelcall::plugin {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "ctf/names.hpp"
-#include "ctf/packet.hpp"
-#include "io/error.hpp"
+#include "base/error.hpp"
+#include "formats/ctf/names.hpp"
+#include "formats/ctf/packet.hpp"
 
 namespace babelcall::plugin {
 namespace {
@@ -180,7 +180,7 @@ Translation FieldTranslator::translate(bt2::FieldClass type, const Place& place)
     if (type.is_variant()) {
         return translate_variant(type, place);
     }
-    throw io::Error{"A field has a type that this version does not know"};
+    throw base::Error{"A field has a type that this version does not know"};
 }
 
 /// An element or an option has no siblings, so an added field needs a structure around the two.

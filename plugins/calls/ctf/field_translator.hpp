@@ -7,8 +7,8 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "bt2/field_link.hpp"
-#include "ctf/schema.hpp"
 #include "field_plan.hpp"
+#include "formats/ctf/schema.hpp"
 
 namespace babelcall::plugin {
 

@@ -1,6 +1,6 @@
 #include "trace_copy.hpp"
 
-#include "ctf/packet.hpp"
+#include "formats/ctf/packet.hpp"
 
 namespace babelcall::plugin {
 namespace {

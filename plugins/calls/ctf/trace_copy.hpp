@@ -6,8 +6,8 @@
 #include <absl/container/node_hash_map.h>
 
 #include "bt2/trace.hpp"
-#include "ctf/destination.hpp"
 #include "field_translator.hpp"
+#include "formats/ctf/destination.hpp"
 
 namespace babelcall::plugin {
 

@@ -4,22 +4,22 @@
 
 #include <fmt/format.h>
 
-#include "calls/labels.hpp"
-#include "io/text.hpp"
+#include "analysis/labels.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::plugin {
 namespace {
 
 #include "flamegraph_files.inc"
 
-using Node = calls::StackTotals::Node;
+using Node = analysis::StackTotals::Node;
 
-std::string names_of_inputs(const calls::Catalog& catalog)
+std::string names_of_inputs(const analysis::Catalog& catalog)
 {
     constexpr std::size_t most_names = 4;
     std::vector<std::string_view> names;
-    for (const calls::Process& process : catalog.processes()) {
-        const std::string_view name = calls::label_of(*process.origin);
+    for (const analysis::Process& process : catalog.processes()) {
+        const std::string_view name = analysis::label_of(*process.origin);
         if (names.size() <= most_names && std::ranges::find(names, name) == names.end()) {
             names.push_back(names.size() < most_names ? name : "…");
         }
@@ -43,12 +43,13 @@ void write_array(io::Output& output, std::string_view name, const Items& items, 
 
 FlameGraphSink::FlameGraphSink(const bt2::Setup& setup)
     : SpanSink{setup, totals_}, title_{setup.params.string("title")},
-      totals_{setup.params.choice<calls::Metric>("metric"), calls::StackTotals::Detail::Functions}
+      totals_{setup.params.choice<analysis::Metric>("metric"),
+              analysis::StackTotals::Detail::Functions}
 {}
 
 void FlameGraphSink::write_title()
 {
-    for (const char c : io::printable(title_.value_or(names_of_inputs(spans().catalog())))) {
+    for (const char c : text::printable(title_.value_or(names_of_inputs(spans().catalog())))) {
         if (c == '<' || c == '>' || c == '&') {
             output().print("&#{};", static_cast<int>(c));
         } else {
@@ -61,7 +62,7 @@ void FlameGraphSink::write_title()
 void FlameGraphSink::write_string(std::string_view text)
 {
     std::string json;
-    io::append_json_string(json, io::printable(text));
+    text::append_json_string(json, text::printable(text));
     for (const char c : json) {
         output().buffer() += c == '<' ? "\\u003c" : std::string_view{&c, 1};
     }
@@ -71,21 +72,22 @@ void FlameGraphSink::write_string(std::string_view text)
 void FlameGraphSink::write_data()
 {
     constexpr std::array metrics{"time", "cpu", "memory"};
-    const calls::Catalog& catalog = spans().catalog();
+    const analysis::Catalog& catalog = spans().catalog();
     io::Output& out = output();
     out.print(R"({{"metric":"{}")", metrics[static_cast<std::size_t>(totals_.metric())]);
-    write_array(out, "functions", catalog.functions(), [&](const calls::Function& function) {
-        out.print(R"({{"kind":"{}","name":)", calls::name_of(function.kind));
-        write_string(calls::name_of(function));
+    write_array(out, "functions", catalog.functions(), [&](const analysis::Function& function) {
+        out.print(R"({{"kind":"{}","name":)", analysis::name_of(function.kind));
+        write_string(analysis::name_of(function));
         out.write(R"(,"file":)");
         write_string(function.file);
         out.write("}");
     });
-    write_array(out, "processes", catalog.processes(),
-                [&](const calls::Process& process) { write_string(calls::label_of(process)); });
-    write_array(out, "threads", catalog.threads(), [&](const calls::Thread& thread) {
+    write_array(out, "processes", catalog.processes(), [&](const analysis::Process& process) {
+        write_string(analysis::label_of(process));
+    });
+    write_array(out, "threads", catalog.threads(), [&](const analysis::Thread& thread) {
         out.print(R"({{"process":{},"name":)", thread.process->index);
-        write_string(calls::label_of(thread));
+        write_string(analysis::label_of(thread));
         out.write("}");
     });
     write_array(out, "parents", totals_.nodes(), [&](const Node& node) {
@@ -101,7 +103,7 @@ void FlameGraphSink::write_data()
 
 void FlameGraphSink::write_view()
 {
-    calls::warn_of_missing_spans(log(), spans());
+    components::warn_of_missing_spans(log(), spans());
     if (const auto warning = totals_.check_metric()) {
         log().warning("{}", *warning);
     }

@@ -4,18 +4,18 @@
 #include <optional>
 #include <string>
 
-#include "calls/span_sink.hpp"
-#include "calls/stack_totals.hpp"
+#include "analysis/stack_totals.hpp"
+#include "components/span_sink.hpp"
 
 namespace babelcall::plugin {
 
 /// Fills page.html with the summed stacks, which page.js draws.
-class FlameGraphSink final : public calls::SpanSink {
+class FlameGraphSink final : public components::SpanSink {
 public:
     static constexpr std::array params{
-        calls::path_param,
-        calls::overwrite_param,
-        calls::metric_param,
+        components::path_param,
+        components::overwrite_param,
+        components::metric_param,
         bt2::ParamSpec{"title", bt2::ParamType::Scalar,
                        "The page's heading. Default: the names of the inputs."},
     };
@@ -34,7 +34,7 @@ private:
     void write_string(std::string_view text);
 
     std::optional<std::string> title_;
-    calls::StackTotals totals_;
+    analysis::StackTotals totals_;
 };
 
 } // namespace babelcall::plugin

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "calls/catalog.hpp"
+#include "analysis/catalog.hpp"
+#include "base/arithmetic.hpp"
+#include "base/grown_to.hpp"
+#include "base/time.hpp"
 
 namespace babelcall::plugin::report {
 namespace {
 
-using calls::add_to;
-using calls::grown_to;
+using base::add_to;
+using base::grown_to;
 
 template <typename Map>
 typename Map::mapped_type& entry_of(Map& map, std::string_view key)
@@ -20,40 +23,40 @@ typename Map::mapped_type& entry_of(Map& map, std::string_view key)
 
 } // namespace
 
-InputRow& Collector::input_of(const calls::Origin& origin)
+InputRow& Collector::input_of(const model::Origin& origin)
 {
     InputRow& input = grown_to(report_.inputs, origin.index);
     input.origin = &origin;
     return input;
 }
 
-void Collector::note_time(const calls::Origin& origin, std::int64_t time)
+void Collector::note_time(const model::Origin& origin, std::int64_t time)
 {
     std::optional<TimeSpan>& span = input_of(origin).span;
     const TimeSpan known = span.value_or(TimeSpan{time, time});
     span = {std::min(known.begin, time), std::max(known.end, time)};
 }
 
-Collector::FunctionState& Collector::state_of(const calls::Function& function)
+Collector::FunctionState& Collector::state_of(const analysis::Function& function)
 {
     FunctionState& state = grown_to(functions_, function.index);
     state.row.function = &function;
     return state;
 }
 
-ThreadRow& Collector::row_of(const calls::Thread& thread)
+ThreadRow& Collector::row_of(const analysis::Thread& thread)
 {
     ThreadRow& row = grown_to(report_.threads, thread.index);
     row.thread = &thread;
     return row;
 }
 
-void Collector::on_begin(const calls::Span& span)
+void Collector::on_begin(const analysis::Span& span)
 {
-    if (span.is_resumed || span.track->kind == calls::TrackKind::Task) {
+    if (span.is_resumed || span.track->kind == analysis::TrackKind::Task) {
         return;
     }
-    const calls::Thread& thread = *span.track->thread;
+    const analysis::Thread& thread = *span.track->thread;
     TrackState& track = grown_to(tracks_, span.track->index);
     const auto [level, is_new] = track.levels.try_emplace(span.function->index, 0);
     if (is_new && functions_of_threads_.emplace(thread.index, span.function->index).second) {
@@ -73,12 +76,12 @@ void Collector::on_begin(const calls::Span& span)
 }
 
 // An outer call may never return, so each call counts as it ends, less what is counted already.
-std::uint64_t Collector::leave(const calls::Span& span, const calls::SpanEnd& end)
+std::uint64_t Collector::leave(const analysis::Span& span, const analysis::SpanEnd& end)
 {
     const std::uint64_t recorded_ns = end.is_duration_recorded ? end.duration_ns : 0;
     if (span.is_resumed) {
         const bool may_overlap = state_of(*span.function).is_recursive;
-        return may_overlap ? std::min(recorded_ns, calls::elapsed(span.begin, end.time))
+        return may_overlap ? std::min(recorded_ns, base::elapsed(span.begin, end.time))
                            : recorded_ns;
     }
     TrackState& track = tracks_[span.track->index];
@@ -92,7 +95,7 @@ std::uint64_t Collector::leave(const calls::Span& span, const calls::SpanEnd& en
     return covered_ns - call.inner_ns;
 }
 
-void Collector::on_end(const calls::Span& span, const calls::SpanEnd& end)
+void Collector::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
 {
     if (!span.is_call()) {
         return;
@@ -102,7 +105,7 @@ void Collector::on_end(const calls::Span& span, const calls::SpanEnd& end)
     // Own times add up to the time within outermost calls, even where rounding gives the callees
     // more than their caller.
     const std::uint64_t traced_ns =
-        span.is_resumed ? calls::elapsed(span.begin, end.time) : end.self_ns;
+        span.is_resumed ? base::elapsed(span.begin, end.time) : end.self_ns;
     add_to(thread.total_ns, traced_ns);
     add_to(report_.traced_ns, traced_ns);
     if (!end.is_exit()) {
@@ -110,7 +113,7 @@ void Collector::on_end(const calls::Span& span, const calls::SpanEnd& end)
     }
     note_time(*thread.thread->process->origin, end.time);
     FunctionState& function = state_of(*span.function);
-    const std::uint64_t raised = end.outcome == calls::SpanOutcome::Raised ? 1 : 0;
+    const std::uint64_t raised = end.outcome == analysis::SpanOutcome::Raised ? 1 : 0;
     ++report_.calls;
     ++thread.calls;
     ++function.row.calls;
@@ -125,29 +128,29 @@ void Collector::on_end(const calls::Span& span, const calls::SpanEnd& end)
     }
 }
 
-void Collector::on_orphan_exit(const calls::Stamp& stamp, const calls::Track*,
-                               const ouroboros::CallExit&)
+void Collector::on_orphan_exit(const model::Stamp& stamp, const analysis::Track*,
+                               const model::CallExit&)
 {
     input_of(stamp.origin);
     ++report_.orphan_exits;
 }
 
-void Collector::on_unfinished(const calls::Span& span, calls::Unfinished state)
+void Collector::on_unfinished(const analysis::Span& span, analysis::Unfinished state)
 {
     ++row_of(*span.track->thread).in_flight;
     InFlightRow& row = report_.in_flight.emplace_back(InFlightRow{
         span.function, span.track->thread, std::string{span.call_id}, std::string{span.args},
         std::string{span.kwargs}, span.begin, span.cpu, span.depth, state});
     row.callers.reserve(std::min<std::size_t>(span.depth, InFlightRow::most_callers));
-    for (const calls::Span* caller = span.caller;
+    for (const analysis::Span* caller = span.caller;
          caller && row.callers.size() < InFlightRow::most_callers; caller = caller->caller) {
         row.callers.push_back(caller->function);
     }
 }
 
-void Collector::on_sample(const calls::PlacedSample& sample)
+void Collector::on_sample(const analysis::PlacedSample& sample)
 {
-    const calls::Thread& thread = *sample.track.thread;
+    const analysis::Thread& thread = *sample.track.thread;
     note_time(*thread.process->origin, sample.begin);
     note_time(*thread.process->origin, sample.end);
     const std::uint64_t time_ns = sample.time_ns();
@@ -160,7 +163,7 @@ void Collector::on_sample(const calls::PlacedSample& sample)
     report_.sampled.add(weight);
     row_of(thread).sampled.add(weight);
     tasks_.add_sample(sample, weight);
-    for (const calls::Site& site : sample.stack) {
+    for (const analysis::Site& site : sample.stack) {
         FunctionState& function = state_of(*site.function);
         if (std::exchange(function.last_sample, report_.sampled.samples) !=
             report_.sampled.samples) {
@@ -172,47 +175,48 @@ void Collector::on_sample(const calls::PlacedSample& sample)
     }
 }
 
-void Collector::on_task_position(const calls::Track& track, std::int64_t time, calls::Sites stack)
+void Collector::on_task_position(const analysis::Track& track, std::int64_t time,
+                                 analysis::Sites stack)
 {
     tasks_.move(track, time, stack);
 }
 
-void Collector::on_task_waiters(const calls::Process& process, const mojo::TaskWaiters& waiters)
+void Collector::on_task_waiters(const analysis::Process& process, const model::TaskWaiters& waiters)
 {
     tasks_.set_waiters(process, waiters);
 }
 
-void Collector::on_exec(const calls::Stamp& stamp, const ouroboros::Exec& exec)
+void Collector::on_exec(const model::Stamp& stamp, const model::Exec& exec)
 {
     input_of(stamp.origin);
     report_.commands.push_back({{exec.command.begin(), exec.command.end()},
                                 exec.has_exit_code ? std::optional{exec.exit_code} : std::nullopt});
 }
 
-void Collector::on_depth_entry(const calls::Stamp& stamp, const ouroboros::DepthEntry& entry)
+void Collector::on_depth_entry(const model::Stamp& stamp, const model::DepthEntry& entry)
 {
     input_of(stamp.origin);
     ++entry_of(report_.depth_entries, entry.function);
 }
 
-void Collector::on_edge(const calls::Stamp& stamp, const ouroboros::Edge& edge)
+void Collector::on_edge(const model::Stamp& stamp, const model::Edge& edge)
 {
     input_of(stamp.origin);
     ++entry_of(entry_of(report_.edges, edge.caller), edge.callee);
 }
 
-void Collector::on_malformed(const calls::Stamp& stamp, const ouroboros::Malformed&)
+void Collector::on_malformed(const model::Stamp& stamp, const model::Malformed&)
 {
     input_of(stamp.origin);
     ++report_.malformed;
 }
 
-void Collector::on_metadata(const calls::Stamp& stamp, const mojo::Metadata&)
+void Collector::on_metadata(const model::Stamp& stamp, const model::Metadata&)
 {
     input_of(stamp.origin);
 }
 
-void Collector::on_loss(const calls::Stamp& stamp, const calls::Loss& loss)
+void Collector::on_loss(const model::Stamp& stamp, const model::Loss& loss)
 {
     input_of(stamp.origin);
     ++report_.losses;

@@ -11,26 +11,27 @@
 namespace babelcall::plugin::report {
 
 /// Adds spans up into a Report.
-class Collector final : public calls::SpanHandler {
+class Collector final : public analysis::SpanHandler {
 public:
     /// Rows come in order of appearance.
     Report take_report();
 
-    void on_begin(const calls::Span& span) override;
-    void on_end(const calls::Span& span, const calls::SpanEnd& end) override;
-    void on_orphan_exit(const calls::Stamp& stamp, const calls::Track*,
-                        const ouroboros::CallExit&) override;
-    void on_unfinished(const calls::Span& span, calls::Unfinished state) override;
-    void on_sample(const calls::PlacedSample& sample) override;
-    void on_task_position(const calls::Track& track, std::int64_t time,
-                          calls::Sites stack) override;
-    void on_task_waiters(const calls::Process& process, const mojo::TaskWaiters& waiters) override;
-    void on_exec(const calls::Stamp& stamp, const ouroboros::Exec& exec) override;
-    void on_depth_entry(const calls::Stamp& stamp, const ouroboros::DepthEntry& entry) override;
-    void on_edge(const calls::Stamp& stamp, const ouroboros::Edge& edge) override;
-    void on_malformed(const calls::Stamp& stamp, const ouroboros::Malformed&) override;
-    void on_metadata(const calls::Stamp& stamp, const mojo::Metadata&) override;
-    void on_loss(const calls::Stamp& stamp, const calls::Loss& loss) override;
+    void on_begin(const analysis::Span& span) override;
+    void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
+    void on_orphan_exit(const model::Stamp& stamp, const analysis::Track*,
+                        const model::CallExit&) override;
+    void on_unfinished(const analysis::Span& span, analysis::Unfinished state) override;
+    void on_sample(const analysis::PlacedSample& sample) override;
+    void on_task_position(const analysis::Track& track, std::int64_t time,
+                          analysis::Sites stack) override;
+    void on_task_waiters(const analysis::Process& process,
+                         const model::TaskWaiters& waiters) override;
+    void on_exec(const model::Stamp& stamp, const model::Exec& exec) override;
+    void on_depth_entry(const model::Stamp& stamp, const model::DepthEntry& entry) override;
+    void on_edge(const model::Stamp& stamp, const model::Edge& edge) override;
+    void on_malformed(const model::Stamp& stamp, const model::Malformed&) override;
+    void on_metadata(const model::Stamp& stamp, const model::Metadata&) override;
+    void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
 
 private:
     struct FunctionState {
@@ -54,12 +55,12 @@ private:
         absl::flat_hash_map<std::uint32_t, std::uint32_t> levels;
     };
 
-    InputRow& input_of(const calls::Origin& origin);
-    void note_time(const calls::Origin& origin, std::int64_t time);
-    FunctionState& state_of(const calls::Function& function);
-    ThreadRow& row_of(const calls::Thread& thread);
+    InputRow& input_of(const model::Origin& origin);
+    void note_time(const model::Origin& origin, std::int64_t time);
+    FunctionState& state_of(const analysis::Function& function);
+    ThreadRow& row_of(const analysis::Thread& thread);
     /// Returns what the span adds to the `outermost_ns` of its function.
-    std::uint64_t leave(const calls::Span& span, const calls::SpanEnd& end);
+    std::uint64_t leave(const analysis::Span& span, const analysis::SpanEnd& end);
 
     Report report_;
     TaskCollector tasks_;

@@ -1,13 +1,13 @@
-#include "io/text.hpp"
 #include "report/fields.hpp"
 #include "report/formats.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::plugin::report {
 namespace {
 
 void append_text(std::string& out, std::string_view text)
 {
-    std::string cell = io::printable(text);
+    std::string cell = text::printable(text);
     // A spreadsheet would run this as a formula.
     const std::size_t first = cell.find_first_not_of(' ');
     if (first != std::string::npos &&
@@ -31,7 +31,7 @@ void append_text(std::string& out, std::string_view text)
 void write_csv(const Report& report, std::size_t limit, io::Output& output)
 {
     std::string& out = output.buffer();
-    const calls::Function no_function;
+    const analysis::Function no_function;
     for (const Field& field : fields_of({&no_function})) {
         out.append(field.name) += ',';
     }

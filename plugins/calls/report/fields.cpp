@@ -1,6 +1,6 @@
 #include "report/fields.hpp"
 
-#include "calls/labels.hpp"
+#include "analysis/labels.hpp"
 
 namespace babelcall::plugin::report {
 
@@ -12,7 +12,7 @@ std::array<Field, 19> fields_of(const FunctionRow& row)
     return {{
         {"function", row.function->name},
         {"file", row.function->file},
-        {"kind", calls::name_of(row.function->kind)},
+        {"kind", analysis::name_of(row.function->kind)},
         {"calls", row.calls},
         {"raised", row.raised},
         {"total_ns", row.total_ns},
@@ -32,21 +32,21 @@ std::array<Field, 19> fields_of(const FunctionRow& row)
     }};
 }
 
-std::string_view name_of(calls::Unfinished state)
+std::string_view name_of(analysis::Unfinished state)
 {
     switch (state) {
-    case calls::Unfinished::Running:
+    case analysis::Unfinished::Running:
         return "running";
-    case calls::Unfinished::Abandoned:
+    case analysis::Unfinished::Abandoned:
         return "abandoned";
     default:
         return "maybe_discarded";
     }
 }
 
-std::string_view mode_of(const calls::Origin& origin)
+std::string_view mode_of(const model::Origin& origin)
 {
-    return origin.mode == mojo::Mode::Unknown ? "" : mojo::name_of(origin.mode);
+    return origin.mode == model::Mode::Unknown ? "" : model::name_of(origin.mode);
 }
 
 } // namespace babelcall::plugin::report

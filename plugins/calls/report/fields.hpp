@@ -19,8 +19,8 @@ struct Field {
 /// The keys of a function in JSON, which are also the columns of CSV.
 std::array<Field, 19> fields_of(const FunctionRow& row);
 
-std::string_view name_of(calls::Unfinished state);
+std::string_view name_of(analysis::Unfinished state);
 /// Empty for an input that is not a profile.
-std::string_view mode_of(const calls::Origin& origin);
+std::string_view mode_of(const model::Origin& origin);
 
 } // namespace babelcall::plugin::report

@@ -1,9 +1,9 @@
 #include <span>
 
-#include "io/time.hpp"
 #include "report/fields.hpp"
 #include "report/formats.hpp"
 #include "report/json_writer.hpp"
+#include "text/dates.hpp"
 
 namespace babelcall::plugin::report {
 namespace {
@@ -39,7 +39,7 @@ void write_sampled(JsonWriter& json, const SampleSum& sum)
     json.member("released_bytes", sum.released_bytes);
 }
 
-void write_place(JsonWriter& json, const calls::Thread& thread)
+void write_place(JsonWriter& json, const analysis::Thread& thread)
 {
     json.member("thread", thread.name);
     json.member("pid", thread.process->pid);
@@ -77,7 +77,7 @@ void write_members(JsonWriter& json, const ThreadRow& row)
 
 void write_members(JsonWriter& json, const InFlightRow& row)
 {
-    static const absl::TimeZone zone = io::load_time_zone(std::nullopt);
+    static const absl::TimeZone zone = text::load_time_zone(std::nullopt);
     json.member("call_id", row.call_id);
     json.member("function", row.function->name);
     write_place(json, *row.thread);
@@ -90,7 +90,7 @@ void write_members(JsonWriter& json, const InFlightRow& row)
     json.member("state", name_of(row.state));
     json.member("depth", row.depth);
     json.array_member("callers", row.callers,
-                      [&](const calls::Function* caller) { json.value(caller->name); });
+                      [&](const analysis::Function* caller) { json.value(caller->name); });
 }
 
 void write_members(JsonWriter& json, const TaskRow& row)
@@ -104,7 +104,7 @@ void write_members(JsonWriter& json, const TaskRow& row)
     json.member("running_ns", row.running.time_ns);
     json.array_member("awaits", row.awaits);
     json.array_member("awaited", row.awaited);
-    json.array_member("stack", row.stack, [&](const calls::Site& site) {
+    json.array_member("stack", row.stack, [&](const analysis::Site& site) {
         json.object([&] {
             json.member("function", site.function->name);
             json.member("file", site.function->file);

@@ -7,7 +7,7 @@
 #include <variant>
 
 #include "io/output.hpp"
-#include "io/text.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::plugin::report {
 
@@ -50,7 +50,7 @@ public:
         array_member(name, items, [this](const auto& item) { value(item); });
     }
 
-    void value(std::string_view text) { io::append_json_string(start_item(), text); }
+    void value(std::string_view text) { text::append_json_string(start_item(), text); }
     void value(std::monostate) { start_item() += "null"; }
     void value(std::integral auto number)
     {

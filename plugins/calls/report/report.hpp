@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "calls/spans.hpp"
+#include "analysis/spans.hpp"
+#include "base/arithmetic.hpp"
 #include "report/durations.hpp"
 
 // What the report says, in every format. Its manual page defines each figure.
@@ -25,16 +26,16 @@ struct SampleSum {
     void add(const SampleSum& other)
     {
         samples += other.samples;
-        calls::add_to(time_ns, other.time_ns);
-        calls::add_to(gc_ns, other.gc_ns);
-        calls::add_to(idle_ns, other.idle_ns);
-        calls::add_to(allocated_bytes, other.allocated_bytes);
-        calls::add_to(released_bytes, other.released_bytes);
+        base::add_to(time_ns, other.time_ns);
+        base::add_to(gc_ns, other.gc_ns);
+        base::add_to(idle_ns, other.idle_ns);
+        base::add_to(allocated_bytes, other.allocated_bytes);
+        base::add_to(released_bytes, other.released_bytes);
     }
 };
 
 struct FunctionRow {
-    const calls::Function* function = nullptr;
+    const analysis::Function* function = nullptr;
     std::uint64_t calls = 0;
     std::uint64_t raised = 0;
     std::uint64_t total_ns = 0;
@@ -46,11 +47,11 @@ struct FunctionRow {
     SampleSum sampled;
     SampleSum sampled_self;
 
-    bool is_traced() const { return function->kind == calls::FunctionKind::Traced; }
+    bool is_traced() const { return function->kind == analysis::FunctionKind::Traced; }
 };
 
 struct ThreadRow {
-    const calls::Thread* thread = nullptr;
+    const analysis::Thread* thread = nullptr;
     std::uint64_t calls = 0;
     std::uint64_t raised = 0;
     std::uint64_t in_flight = 0;
@@ -64,27 +65,27 @@ struct InFlightRow {
     /// Keeps the report of a deep recursion from growing as its square.
     static constexpr std::size_t most_callers = 32;
 
-    const calls::Function* function;
-    const calls::Thread* thread;
+    const analysis::Function* function;
+    const analysis::Thread* thread;
     std::string call_id;
     std::string args;
     std::string kwargs;
     std::int64_t started;
     std::int32_t cpu;
     std::uint32_t depth;
-    calls::Unfinished state;
+    analysis::Unfinished state;
     /// Innermost first.
-    std::vector<const calls::Function*> callers;
+    std::vector<const analysis::Function*> callers;
 };
 
 struct TaskRow {
-    const calls::Track* track = nullptr;
+    const analysis::Track* track = nullptr;
     std::int64_t begin = 0;
     std::int64_t end = 0;
     bool has_finished = false;
     SampleSum running;
     /// The last one that it was seen at.
-    std::vector<calls::Site> stack;
+    std::vector<analysis::Site> stack;
     /// The tasks that it awaits at the end, and all that it was ever seen to await.
     std::set<std::uint64_t> awaits;
     std::set<std::uint64_t> awaited;
@@ -101,7 +102,7 @@ struct TimeSpan {
 };
 
 struct InputRow {
-    const calls::Origin* origin = nullptr;
+    const model::Origin* origin = nullptr;
     std::optional<TimeSpan> span;
 };
 

@@ -37,7 +37,7 @@ void sort_functions(std::vector<report::FunctionRow>& rows, Order order)
 {
     std::ranges::sort(rows, [&](const report::FunctionRow& one, const report::FunctionRow& other) {
         const auto key = [&](const report::FunctionRow& named, const report::FunctionRow& ranked) {
-            const calls::Function& function = *named.function;
+            const analysis::Function& function = *named.function;
             return std::tuple{rank_of(ranked, order), std::string_view{function.name},
                               std::string_view{function.file}, function.kind};
         };
@@ -58,7 +58,7 @@ void ReportSink::write_view()
 {
     report::Report report = collector_.take_report();
     if (report.inputs.empty()) {
-        calls::warn_of_missing_spans(log(), spans());
+        components::warn_of_missing_spans(log(), spans());
     }
     sort_functions(report.functions, order_);
     std::ranges::stable_sort(report.threads, std::greater{}, &report::ThreadRow::total_ns);

@@ -2,16 +2,16 @@
 
 #include <array>
 
-#include "calls/span_sink.hpp"
+#include "components/span_sink.hpp"
 #include "report/collector.hpp"
 
 namespace babelcall::plugin {
 
-class ReportSink final : public calls::SpanSink {
+class ReportSink final : public components::SpanSink {
 public:
     static constexpr std::array params{
-        calls::path_param,
-        calls::overwrite_param,
+        components::path_param,
+        components::overwrite_param,
         bt2::ParamSpec{"format", bt2::ParamType::Choice,
                        "Default: text. CSV holds the functions alone.", "text|json|csv"},
         bt2::ParamSpec{"sort", bt2::ParamType::Choice, "The order of functions. Default: total.",

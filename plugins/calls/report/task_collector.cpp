@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "calls/catalog.hpp"
+#include "analysis/catalog.hpp"
+#include "base/grown_to.hpp"
 
 namespace babelcall::plugin::report {
 
-TaskCollector::Key TaskCollector::key_of(const calls::Track& track)
+TaskCollector::Key TaskCollector::key_of(const analysis::Track& track)
 {
     return {track.thread->process->index, track.task_id};
 }
 
-void TaskCollector::move(const calls::Track& track, std::int64_t time, calls::Sites stack)
+void TaskCollector::move(const analysis::Track& track, std::int64_t time, analysis::Sites stack)
 {
     TaskRow& row = tasks_[key_of(track)].row;
     if (!row.track) {
@@ -25,15 +26,15 @@ void TaskCollector::move(const calls::Track& track, std::int64_t time, calls::Si
     }
 }
 
-void TaskCollector::add_sample(const calls::PlacedSample& sample, const SampleSum& weight)
+void TaskCollector::add_sample(const analysis::PlacedSample& sample, const SampleSum& weight)
 {
-    calls::grown_to(latest_by_process_, sample.track.thread->process->index) = sample.end;
+    base::grown_to(latest_by_process_, sample.track.thread->process->index) = sample.end;
     if (sample.task) {
         tasks_[key_of(*sample.task)].row.running.add(weight);
     }
 }
 
-void TaskCollector::set_waiters(const calls::Process& process, const mojo::TaskWaiters& record)
+void TaskCollector::set_waiters(const analysis::Process& process, const model::TaskWaiters& record)
 {
     tasks_[{process.index, record.task_id}].waiters.assign(record.waiters.begin(),
                                                            record.waiters.end());

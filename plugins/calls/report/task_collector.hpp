@@ -11,9 +11,9 @@ namespace babelcall::plugin::report {
 /// Follows asyncio tasks: where they stand, how long they run and which tasks they await.
 class TaskCollector {
 public:
-    void move(const calls::Track& track, std::int64_t time, calls::Sites stack);
-    void add_sample(const calls::PlacedSample& sample, const SampleSum& weight);
-    void set_waiters(const calls::Process& process, const mojo::TaskWaiters& record);
+    void move(const analysis::Track& track, std::int64_t time, analysis::Sites stack);
+    void add_sample(const analysis::PlacedSample& sample, const SampleSum& weight);
+    void set_waiters(const analysis::Process& process, const model::TaskWaiters& record);
 
     /// In order of appearance.
     std::vector<TaskRow> take_rows();
@@ -22,7 +22,7 @@ private:
     /// A process's index and a task's id.
     using Key = std::pair<std::uint32_t, std::uint64_t>;
 
-    static Key key_of(const calls::Track& track);
+    static Key key_of(const analysis::Track& track);
 
     struct Task {
         /// It has no track while the task is known only from the waiters of others.

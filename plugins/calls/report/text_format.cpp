@@ -3,23 +3,24 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
-#include "calls/labels.hpp"
-#include "io/columns.hpp"
-#include "io/text.hpp"
-#include "io/time.hpp"
-#include "io/units.hpp"
+#include "analysis/labels.hpp"
+#include "base/time.hpp"
 #include "report/fields.hpp"
 #include "report/formats.hpp"
 #include "report/text_table.hpp"
+#include "text/dates.hpp"
+#include "text/escape.hpp"
+#include "text/units.hpp"
+#include "text/widths.hpp"
 
 namespace babelcall::plugin::report {
 namespace {
 
 using Cells = std::vector<std::string>;
-using io::human_bytes;
-using io::human_count;
-using io::human_duration;
-using io::human_share;
+using text::human_bytes;
+using text::human_count;
+using text::human_duration;
+using text::human_share;
 
 constexpr auto text = TextTable::Kind::Text;
 constexpr auto figure = TextTable::Kind::Figure;
@@ -30,12 +31,12 @@ std::string counted(std::uint64_t count, std::string_view noun)
     return fmt::format("{} {}{}", human_count(count), noun, count == 1 ? "" : "s");
 }
 
-std::string_view explanation_of(calls::Unfinished state)
+std::string_view explanation_of(analysis::Unfinished state)
 {
     switch (state) {
-    case calls::Unfinished::Running:
+    case analysis::Unfinished::Running:
         return "";
-    case calls::Unfinished::Abandoned:
+    case analysis::Unfinished::Abandoned:
         return "; its caller ended without it";
     default:
         return "; its exit may have been discarded";
@@ -66,7 +67,7 @@ public:
 private:
     void write_line(std::string_view line)
     {
-        output_.print("{}\n", io::elide(io::printable(line), width_));
+        output_.print("{}\n", text::elide(text::printable(line), width_));
     }
 
     /// Joins phrases with commas, on as many lines as they need.
@@ -87,9 +88,10 @@ private:
     /// Profiles and kernel traces have no date, and count from the epoch.
     std::string instant(std::int64_t time) const
     {
-        constexpr std::int64_t year = std::int64_t{365} * 24 * 3600 * io::ns_per_second;
+        constexpr std::int64_t year = std::int64_t{365} * 24 * 3600 * base::ns_per_second;
         if (time >= 0 && time < year) {
-            return fmt::format("{}.{:03} s", time / io::ns_per_second, time / io::ns_per_ms % 1000);
+            return fmt::format("{}.{:03} s", time / base::ns_per_second,
+                               time / base::ns_per_ms % 1000);
         }
         return absl::FormatTime("%Y-%m-%d %H:%M:%E3S", absl::FromUnixNanos(time), zone_);
     }
@@ -147,9 +149,9 @@ private:
         for (const InputRow& row : report_.inputs) {
             table.add_row([&] {
                 const std::optional<TimeSpan> span = row.span;
-                return Cells{span ? human_duration(calls::elapsed(span->begin, span->end)) : "",
+                return Cells{span ? human_duration(base::elapsed(span->begin, span->end)) : "",
                              span ? instant(span->begin) : "", std::string{mode_of(*row.origin)},
-                             std::string{calls::label_of(*row.origin)}};
+                             std::string{analysis::label_of(*row.origin)}};
             });
         }
         table.write(width_, output_);
@@ -157,14 +159,14 @@ private:
 
     void write_call(const InFlightRow& row)
     {
-        write_line(fmt::format("  {}({}{}{})", calls::name_of(*row.function), row.args,
+        write_line(fmt::format("  {}({}{}{})", analysis::name_of(*row.function), row.args,
                                row.args.empty() || row.kwargs.empty() ? "" : ", ", row.kwargs));
         write_line(fmt::format("      since {} on thread {}{}", instant(row.started),
-                               calls::label_of(*row.thread), explanation_of(row.state)));
+                               analysis::label_of(*row.thread), explanation_of(row.state)));
         if (!row.callers.empty()) {
             std::string line = "      called from ";
-            for (const calls::Function* caller : row.callers) {
-                line.append(calls::name_of(*caller)).append(" < ");
+            for (const analysis::Function* caller : row.callers) {
+                line.append(analysis::name_of(*caller)).append(" < ");
             }
             write_line(row.callers.size() < row.depth ? line + "…"
                                                       : line.substr(0, line.size() - 3));
@@ -222,7 +224,7 @@ private:
                                  spread(&Spread::p95),
                                  spread(&Spread::p99),
                                  spread(&Spread::max),
-                                 calls::label_of(*row.function)};
+                                 analysis::label_of(*row.function)};
                 });
             }
         }
@@ -251,7 +253,7 @@ private:
                                  memory(row.sampled.allocated_bytes),
                                  memory(row.sampled_self.allocated_bytes),
                                  memory(row.sampled.released_bytes),
-                                 calls::label_of(*row.function)};
+                                 analysis::label_of(*row.function)};
                 });
             }
         }
@@ -273,7 +275,7 @@ private:
                 table.add_row([&] {
                     return Cells{human_count(row.calls),       human_count(row.raised),
                                  human_count(row.in_flight),   human_count(row.functions),
-                                 human_duration(row.total_ns), calls::label_of(*row.thread)};
+                                 human_duration(row.total_ns), analysis::label_of(*row.thread)};
                 });
             }
         }
@@ -304,7 +306,7 @@ private:
                                  memory(sum.allocated_bytes),
                                  memory(sum.released_bytes),
                                  std::to_string(row.thread->process->pid.value_or(0)),
-                                 calls::label_of(*row.thread)};
+                                 analysis::label_of(*row.thread)};
                 });
             }
         }
@@ -313,7 +315,7 @@ private:
 
     void write_tasks()
     {
-        absl::flat_hash_map<std::pair<const calls::Process*, std::uint64_t>, std::string_view>
+        absl::flat_hash_map<std::pair<const analysis::Process*, std::uint64_t>, std::string_view>
             names;
         std::vector<const TaskRow*> rows;
         for (const TaskRow& row : report_.tasks) {
@@ -341,11 +343,12 @@ private:
                         limit_};
         for (const TaskRow* row : rows) {
             table.add_row([&] {
-                return Cells{human_duration(calls::elapsed(row->begin, row->end)),
+                return Cells{human_duration(base::elapsed(row->begin, row->end)),
                              human_duration(row->running.time_ns),
                              row->has_finished ? "done" : "pending",
                              row->track->name,
-                             row->stack.empty() ? "" : calls::label_of(*row->stack.back().function),
+                             row->stack.empty() ? ""
+                                                : analysis::label_of(*row->stack.back().function),
                              awaited_by(*row)};
             });
         }
@@ -393,7 +396,7 @@ private:
     std::size_t limit_;
     io::Output& output_;
     std::size_t width_;
-    absl::TimeZone zone_ = io::load_time_zone(std::nullopt);
+    absl::TimeZone zone_ = text::load_time_zone(std::nullopt);
 };
 
 } // namespace

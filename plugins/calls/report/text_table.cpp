@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "io/columns.hpp"
-#include "io/text.hpp"
-#include "io/units.hpp"
+#include "text/escape.hpp"
+#include "text/units.hpp"
+#include "text/widths.hpp"
 
 namespace babelcall::plugin::report {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::size_t narrowest_text = 8;
 void TextTable::add_cells(std::vector<std::string> cells)
 {
     for (std::string& cell : cells) {
-        cell = io::printable(cell);
+        cell = text::printable(cell);
     }
     rows_.push_back(std::move(cells));
 }
@@ -32,7 +32,7 @@ std::vector<std::size_t> TextTable::column_widths(std::size_t width) const
         for (std::size_t i = 0; i < columns_.size(); ++i) {
             if (!row[i].empty()) {
                 widths[i] =
-                    std::max({widths[i], io::columns_of(row[i]), columns_[i].heading.size()});
+                    std::max({widths[i], text::columns_of(row[i]), columns_[i].heading.size()});
             }
         }
     }
@@ -68,8 +68,8 @@ void TextTable::write_row(const std::vector<std::string>& cells,
     std::string line;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         if (widths[i] > 0) {
-            const std::string cell = io::elide(cells[i], widths[i]);
-            const std::size_t padding = widths[i] - io::columns_of(cell);
+            const std::string cell = text::elide(cells[i], widths[i]);
+            const std::size_t padding = widths[i] - text::columns_of(cell);
             const bool is_text = columns_[i].kind == Kind::Text;
             line.append(gap + (is_text ? 0 : padding), ' ').append(cell);
             line.append(is_text ? padding : 0, ' ');
@@ -101,7 +101,7 @@ void TextTable::write(std::size_t width, io::Output& output) const
 void write_omission(std::size_t count, std::size_t limit, io::Output& output)
 {
     if (count > limit) {
-        output.print("  and {} more; limit=0 shows all\n", io::human_count(count - limit));
+        output.print("  and {} more; limit=0 shows all\n", text::human_count(count - limit));
     }
 }
 

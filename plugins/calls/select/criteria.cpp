@@ -1,22 +1,22 @@
 #include "select/criteria.hpp"
 
-#include "io/error.hpp"
-#include "io/text.hpp"
-#include "io/time.hpp"
+#include "base/error.hpp"
+#include "text/dates.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::plugin {
 namespace {
 
 std::uint64_t parse_duration(const std::string& text)
 {
-    if (const auto nanoseconds = io::parse_seconds(text)) {
+    if (const auto nanoseconds = text::parse_seconds(text)) {
         return static_cast<std::uint64_t>(*nanoseconds);
     }
     absl::Duration duration;
     if (!absl::ParseDuration(text, &duration) || duration < absl::ZeroDuration()) {
-        throw io::Error{"Parameter `min-duration` must be seconds, or have a unit as in \"5ms\" "
-                        "(ns, us, ms, s, m, h), not `{}`",
-                        io::excerpt(text)};
+        throw base::Error{"Parameter `min-duration` must be seconds, or have a unit as in \"5ms\" "
+                          "(ns, us, ms, s, m, h), not `{}`",
+                          text::excerpt(text)};
     }
     return static_cast<std::uint64_t>(absl::ToInt64Nanoseconds(duration));
 }
@@ -40,7 +40,7 @@ Criteria::Criteria(const bt2::Params& params)
         min_duration_ns = parse_duration(*text);
     }
     if (max_depth == 0U) {
-        throw io::Error{"Parameter `max-depth` must be at least 1"};
+        throw base::Error{"Parameter `max-depth` must be at least 1"};
     }
 }
 

@@ -31,7 +31,7 @@ bool Judge::has_wanted_names(const Call& call) const
 }
 
 template <typename Call>
-const std::string& Judge::key_of(const calls::Stamp& stamp, const Call& call)
+const std::string& Judge::key_of(const model::Stamp& stamp, const Call& call)
 {
     key_ = std::to_string(stamp.origin.index);
     for (const std::string_view part : {call.thread, call.call_id, call.function}) {
@@ -41,12 +41,12 @@ const std::string& Judge::key_of(const calls::Stamp& stamp, const Call& call)
 }
 
 template <typename Call>
-auto Judge::lane_of(const calls::Stamp& stamp, const Call& call) const
+auto Judge::lane_of(const model::Stamp& stamp, const Call& call) const
 {
     return std::tuple{stamp.origin.index, call.lane, std::string{call.thread}};
 }
 
-void Judge::on_call_entry(const calls::Stamp& stamp, const ouroboros::CallEntry& entry)
+void Judge::on_call_entry(const model::Stamp& stamp, const model::CallEntry& entry)
 {
     const Criteria& wanted = criteria_;
     ruling_.weight += (entry.args.size() + entry.kwargs.size()) / bytes_per_weight;
@@ -66,7 +66,7 @@ void Judge::on_call_entry(const calls::Stamp& stamp, const ouroboros::CallEntry&
     ruling_.verdict = call.verdict;
 }
 
-void Judge::on_call_exit(const calls::Stamp& stamp, const ouroboros::CallExit& exit)
+void Judge::on_call_exit(const model::Stamp& stamp, const model::CallExit& exit)
 {
     ruling_.weight += exit.value.size() / bytes_per_weight;
     const auto found = open_calls_.find(key_of(stamp, exit));
@@ -94,26 +94,26 @@ void Judge::on_call_exit(const calls::Stamp& stamp, const ouroboros::CallExit& e
     }
 }
 
-bool Judge::has_wanted_ending(const ouroboros::CallExit& exit, bool has_wanted_text) const
+bool Judge::has_wanted_ending(const model::CallExit& exit, bool has_wanted_text) const
 {
-    const auto outcome = exit.outcome == ouroboros::Outcome::Raised ? Criteria::Outcome::Raised
-                                                                    : Criteria::Outcome::Returned;
+    const auto outcome = exit.outcome == model::Outcome::Raised ? Criteria::Outcome::Raised
+                                                                : Criteria::Outcome::Returned;
     const auto& least = criteria_.min_duration_ns;
     return criteria_.outcome.value_or(outcome) == outcome &&
            (!least || (exit.has_duration && exit.duration_ns >= *least)) &&
            (has_wanted_text || criteria_.contains->matches(exit.value));
 }
 
-void Judge::on_depth_entry(const calls::Stamp&, const ouroboros::DepthEntry& entry)
+void Judge::on_depth_entry(const model::Stamp&, const model::DepthEntry& entry)
 {
     ruling_.verdict = keep_if(!criteria_.function || criteria_.function->matches(entry.function));
 }
 
-unsigned Judge::match(mojo::Frames frames)
+unsigned Judge::match(model::Frames frames)
 {
     unsigned found = (criteria_.function ? None : Function) | (criteria_.file ? None : File);
     for (auto frame = frames.begin(); frame != frames.end() && found != Both; ++frame) {
-        const mojo::Frame& tested = **frame;
+        const model::Frame& tested = **frame;
         if (tested.id >= frame_matches_.size()) {
             frame_matches_.resize(std::size_t{tested.id} + 1, Untested);
         }
@@ -129,7 +129,7 @@ unsigned Judge::match(mojo::Frames frames)
     return found;
 }
 
-void Judge::weigh_frames(mojo::Frames frames)
+void Judge::weigh_frames(model::Frames frames)
 {
     ruling_.weight += frames.size();
     if (criteria_.max_depth && frames.size() > *criteria_.max_depth) {
@@ -137,7 +137,7 @@ void Judge::weigh_frames(mojo::Frames frames)
     }
 }
 
-void Judge::on_sample(const calls::Stamp& stamp, const mojo::Sample& sample)
+void Judge::on_sample(const model::Stamp& stamp, const model::Sample& sample)
 {
     weigh_frames(sample.frames);
     // A running task's frames continue its thread's stack.
@@ -148,7 +148,7 @@ void Judge::on_sample(const calls::Stamp& stamp, const mojo::Sample& sample)
     }
 }
 
-void Judge::on_task_stack(const calls::Stamp& stamp, const mojo::TaskStack& stack)
+void Judge::on_task_stack(const model::Stamp& stamp, const model::TaskStack& stack)
 {
     weigh_frames(stack.frames);
     const std::tuple task{stamp.origin.index, stack.pid, stack.task_id};

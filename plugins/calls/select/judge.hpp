@@ -9,7 +9,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
-#include "calls/reader.hpp"
+#include "events/message_decoder.hpp"
 #include "select/criteria.hpp"
 
 namespace babelcall::plugin {
@@ -35,7 +35,7 @@ struct Ruling {
 };
 
 /// Applies the criteria to messages, one after another.
-class Judge final : calls::RecordHandler {
+class Judge final : model::RecordHandler {
 public:
     explicit Judge(const Criteria& criteria) : criteria_{criteria} {}
 
@@ -58,24 +58,24 @@ private:
     /// Which of `function` and `file` some frames satisfy.
     enum Match : std::uint8_t { None = 0, Function = 1, File = 2, Both = 3, Untested = 4 };
 
-    void on_call_entry(const calls::Stamp& stamp, const ouroboros::CallEntry& entry) override;
-    void on_call_exit(const calls::Stamp& stamp, const ouroboros::CallExit& exit) override;
-    void on_depth_entry(const calls::Stamp& stamp, const ouroboros::DepthEntry& entry) override;
-    void on_sample(const calls::Stamp& stamp, const mojo::Sample& sample) override;
-    void on_task_stack(const calls::Stamp& stamp, const mojo::TaskStack& stack) override;
+    void on_call_entry(const model::Stamp& stamp, const model::CallEntry& entry) override;
+    void on_call_exit(const model::Stamp& stamp, const model::CallExit& exit) override;
+    void on_depth_entry(const model::Stamp& stamp, const model::DepthEntry& entry) override;
+    void on_sample(const model::Stamp& stamp, const model::Sample& sample) override;
+    void on_task_stack(const model::Stamp& stamp, const model::TaskStack& stack) override;
 
     template <typename Call>
     bool has_wanted_names(const Call& call) const;
     template <typename Call>
-    const std::string& key_of(const calls::Stamp& stamp, const Call& call);
+    const std::string& key_of(const model::Stamp& stamp, const Call& call);
     template <typename Call>
-    auto lane_of(const calls::Stamp& stamp, const Call& call) const;
-    bool has_wanted_ending(const ouroboros::CallExit& exit, bool has_wanted_text) const;
-    unsigned match(mojo::Frames frames);
-    void weigh_frames(mojo::Frames frames);
+    auto lane_of(const model::Stamp& stamp, const Call& call) const;
+    bool has_wanted_ending(const model::CallExit& exit, bool has_wanted_text) const;
+    unsigned match(model::Frames frames);
+    void weigh_frames(model::Frames frames);
 
     const Criteria& criteria_;
-    calls::Reader reader_{*this};
+    events::MessageDecoder reader_{*this};
     Ruling ruling_;
 
     /// By origin, thread, id and function; the innermost is last.

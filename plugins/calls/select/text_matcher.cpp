@@ -5,8 +5,8 @@
 #include <clocale>
 #include <cwctype>
 
-#include "io/error.hpp"
-#include "io/text.hpp"
+#include "base/error.hpp"
+#include "text/clean.hpp"
 
 namespace babelcall::plugin {
 namespace {
@@ -81,8 +81,8 @@ TextMatcher::TextMatcher(std::string_view parameter, const std::string& pattern,
             ::regcomp(&regex_, to_posix(pattern).c_str(), REG_EXTENDED | REG_ICASE | REG_NOSUB)) {
         std::array<char, 128> reason{};
         ::regerror(error, &regex_, reason.data(), reason.size());
-        throw io::Error{"Parameter `{}` is not a valid regular expression: {}", parameter,
-                        reason.data()};
+        throw base::Error{"Parameter `{}` is not a valid regular expression: {}", parameter,
+                          reason.data()};
     }
 }
 
@@ -109,10 +109,10 @@ void TextMatcher::fold_case(std::string_view text, std::string& out)
     out.clear();
     while (!text.empty()) {
         const char byte = text[0];
-        const io::CodePoint character =
-            (byte & 0x80) != 0 ? io::decode_utf8(text) : io::CodePoint{};
+        const text::CodePoint character =
+            (byte & 0x80) != 0 ? text::decode_utf8(text) : text::CodePoint{};
         if (character.length > 1) {
-            io::append_utf8(out, ::towlower_l(character.value, utf8_locale()));
+            text::append_utf8(out, ::towlower_l(character.value, utf8_locale()));
         } else {
             out += byte >= 'A' && byte <= 'Z' ? static_cast<char>(byte - 'A' + 'a') : byte;
         }

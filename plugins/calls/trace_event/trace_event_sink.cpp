@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "calls/labels.hpp"
-#include "io/text.hpp"
-#include "io/time.hpp"
+#include "analysis/labels.hpp"
+#include "base/arithmetic.hpp"
+#include "base/grown_to.hpp"
+#include "base/time.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::plugin {
 namespace {
@@ -32,7 +34,7 @@ void append_exit(std::string& out, bool has_raised, std::string_view value)
 {
     out += has_raised ? R"(,"args":{"outcome":"raised","exception":)"
                       : R"(,"args":{"outcome":"returned","result":)";
-    io::append_json_string(out, value);
+    text::append_json_string(out, value);
 }
 
 void append_duration(std::string& out, std::uint64_t ns)
@@ -56,12 +58,12 @@ std::string& TraceEventSink::start_event(char phase)
 std::string& TraceEventSink::start_event(char phase, std::int64_t time)
 {
     if (!start_) {
-        start_ = time > 0 ? time - time % io::ns_per_second : time;
+        start_ = time > 0 ? time - time % base::ns_per_second : time;
     }
     std::string& out = start_event(phase);
     out += ",\"ts\":";
     // Perfetto drops events at negative times.
-    append_microseconds(out, calls::elapsed(*start_, std::max(time, *start_)));
+    append_microseconds(out, base::elapsed(*start_, std::max(time, *start_)));
     return out;
 }
 
@@ -71,14 +73,14 @@ void TraceEventSink::write_name(std::string_view kind, std::string_view members,
     std::string& out = start_event('M');
     fmt::format_to(std::back_inserter(out), R"({},"name":"{}_name","args":{{"name":)", members,
                    kind);
-    io::append_json_string(out, name);
+    text::append_json_string(out, name);
     output().write("}}");
 }
 
 // A profile and a call trace of one process share its row, unless their hosts differ.
-TraceEventSink::ProcessRow& TraceEventSink::row_of(const calls::Process& process)
+TraceEventSink::ProcessRow& TraceEventSink::row_of(const analysis::Process& process)
 {
-    ProcessRow& row = calls::grown_to(rows_by_process_, process.index);
+    ProcessRow& row = base::grown_to(rows_by_process_, process.index);
     if (row.pid != 0) {
         return row;
     }
@@ -93,13 +95,14 @@ TraceEventSink::ProcessRow& TraceEventSink::row_of(const calls::Process& process
     } else if (!is_new) {
         return row;
     }
-    write_name("process", fmt::format(R"(,"pid":{},"tid":0)", row.pid), calls::label_of(process));
+    write_name("process", fmt::format(R"(,"pid":{},"tid":0)", row.pid),
+               analysis::label_of(process));
     return row;
 }
 
-const std::string& TraceEventSink::members_of(const calls::Track& track)
+const std::string& TraceEventSink::members_of(const analysis::Track& track)
 {
-    std::string& members = calls::grown_to(members_by_track_, track.index);
+    std::string& members = base::grown_to(members_by_track_, track.index);
     if (members.empty()) {
         members = fmt::format(R"(,"pid":{},"tid":{})", row_of(*track.thread->process).pid,
                               track.index + 1);
@@ -108,65 +111,65 @@ const std::string& TraceEventSink::members_of(const calls::Track& track)
     return members;
 }
 
-const std::string& TraceEventSink::members_of(const calls::Function& function)
+const std::string& TraceEventSink::members_of(const analysis::Function& function)
 {
-    std::string& members = calls::grown_to(members_by_function_, function.index);
+    std::string& members = base::grown_to(members_by_function_, function.index);
     if (members.empty()) {
-        members = fmt::format(R"(,"cat":"{}","name":)", calls::name_of(function.kind));
-        io::append_json_string(members, calls::label_of(function));
+        members = fmt::format(R"(,"cat":"{}","name":)", analysis::name_of(function.kind));
+        text::append_json_string(members, analysis::label_of(function));
     }
     return members;
 }
 
-std::string& TraceEventSink::start_slice(char phase, std::int64_t time, const calls::Span& span)
+std::string& TraceEventSink::start_slice(char phase, std::int64_t time, const analysis::Span& span)
 {
     const std::string& track = members_of(*span.track);
     return start_event(phase, time).append(track).append(members_of(*span.function));
 }
 
-void TraceEventSink::on_begin(const calls::Span& span)
+void TraceEventSink::on_begin(const analysis::Span& span)
 {
     std::string& out = start_slice('B', span.begin, span);
     if (span.is_call()) {
         out += R"(,"args":{"call_id":)";
-        io::append_json_string(out, span.call_id);
+        text::append_json_string(out, span.call_id);
         out += ",\"args\":";
-        io::append_json_string(out, span.args);
+        text::append_json_string(out, span.args);
         if (!span.kwargs.empty()) {
             out += ",\"kwargs\":";
-            io::append_json_string(out, span.kwargs);
+            text::append_json_string(out, span.kwargs);
         }
         out += span.is_resumed ? ",\"resumed\":true}" : "}";
     }
     output().write("}");
 }
 
-void TraceEventSink::on_end(const calls::Span& span, const calls::SpanEnd& end)
+void TraceEventSink::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
 {
     std::string& out = start_slice('E', end.time, span);
     if (end.is_exit()) {
-        append_exit(out, end.outcome == calls::SpanOutcome::Raised, end.value);
+        append_exit(out, end.outcome == analysis::SpanOutcome::Raised, end.value);
         if (end.is_duration_recorded) {
             append_duration(out, end.duration_ns);
         }
         out += '}';
-    } else if (end.outcome == calls::SpanOutcome::Cut) {
+    } else if (end.outcome == analysis::SpanOutcome::Cut) {
         out += R"(,"args":{"outcome":"cut"})";
-    } else if (end.outcome == calls::SpanOutcome::Unfinished) {
+    } else if (end.outcome == analysis::SpanOutcome::Unfinished) {
         out += R"(,"args":{"outcome":"unfinished"})";
     }
     output().write("}");
 }
 
-void TraceEventSink::on_orphan_exit(const calls::Stamp& stamp, const calls::Track* track,
-                                    const ouroboros::CallExit& exit)
+void TraceEventSink::on_orphan_exit(const model::Stamp& stamp, const analysis::Track* track,
+                                    const model::CallExit& exit)
 {
     const std::string members =
         track ? members_of(*track) + R"(,"s":"t")" : R"(,"pid":0,"tid":0,"s":"g")";
     std::string& out = start_event('i', stamp.time).append(members);
     out += R"(,"cat":"orphan","name":)";
-    io::append_json_string(out, exit.function);
-    append_exit(out, exit.outcome == ouroboros::Outcome::Raised, exit.value);
+    text::append_json_string(out, exit.function);
+    append_exit(out, exit.outcome == model::Outcome::Raised, exit.value);
     if (exit.has_duration) {
         append_duration(out, exit.duration_ns);
     }
@@ -180,7 +183,7 @@ void TraceEventSink::write_counter(const ProcessRow& row, std::int64_t time)
                    row.memory_bytes);
 }
 
-void TraceEventSink::on_sample(const calls::PlacedSample& sample)
+void TraceEventSink::on_sample(const analysis::PlacedSample& sample)
 {
     if (sample.record.memory_bytes == 0) {
         return;
@@ -189,11 +192,11 @@ void TraceEventSink::on_sample(const calls::PlacedSample& sample)
     if (!std::exchange(row.has_counter, true)) {
         write_counter(row, sample.begin);
     }
-    row.memory_bytes = io::saturating_add(row.memory_bytes, sample.record.memory_bytes);
+    row.memory_bytes = base::saturating_add(row.memory_bytes, sample.record.memory_bytes);
     write_counter(row, sample.end);
 }
 
-void TraceEventSink::on_loss(const calls::Stamp&, const calls::Loss& loss)
+void TraceEventSink::on_loss(const model::Stamp&, const model::Loss& loss)
 {
     start_event('i', loss.until);
     output().print(
@@ -204,7 +207,7 @@ void TraceEventSink::on_loss(const calls::Stamp&, const calls::Loss& loss)
 
 void TraceEventSink::write_view()
 {
-    calls::warn_of_missing_spans(log(), spans());
+    components::warn_of_missing_spans(log(), spans());
     output().print("{}\n],\"displayTimeUnit\":\"ns\",\"otherData\":{{\"start_ns\":\"{}\"}}}}\n",
                    has_events_ ? "" : opening, start_.value_or(0));
 }

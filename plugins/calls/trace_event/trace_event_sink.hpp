@@ -7,14 +7,14 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "calls/span_sink.hpp"
+#include "components/span_sink.hpp"
 
 namespace babelcall::plugin {
 
 /// Writes each span as a pair of Trace Event `B` and `E` events, as soon as they are known.
-class TraceEventSink final : calls::SpanHandler, public calls::SpanSink {
+class TraceEventSink final : analysis::SpanHandler, public components::SpanSink {
 public:
-    static constexpr std::array params{calls::path_param, calls::overwrite_param};
+    static constexpr std::array params{components::path_param, components::overwrite_param};
     static constexpr bt2::ClassInfo info{
         "Write Trace Event JSON, for Perfetto and speedscope.",
         "Gives each thread, lane and asyncio task a row of nested slices, with arguments and\n"
@@ -31,23 +31,23 @@ private:
         bool has_counter = false;
     };
 
-    void on_begin(const calls::Span& span) override;
-    void on_end(const calls::Span& span, const calls::SpanEnd& end) override;
-    void on_orphan_exit(const calls::Stamp& stamp, const calls::Track* track,
-                        const ouroboros::CallExit& exit) override;
-    void on_sample(const calls::PlacedSample& sample) override;
-    void on_loss(const calls::Stamp& stamp, const calls::Loss& loss) override;
+    void on_begin(const analysis::Span& span) override;
+    void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
+    void on_orphan_exit(const model::Stamp& stamp, const analysis::Track* track,
+                        const model::CallExit& exit) override;
+    void on_sample(const analysis::PlacedSample& sample) override;
+    void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
     void write_view() override;
 
-    ProcessRow& row_of(const calls::Process& process);
+    ProcessRow& row_of(const analysis::Process& process);
     /// Its `pid` and `tid` members.
-    const std::string& members_of(const calls::Track& track);
+    const std::string& members_of(const analysis::Track& track);
     /// Its `name` and `cat` members.
-    const std::string& members_of(const calls::Function& function);
+    const std::string& members_of(const analysis::Function& function);
 
     std::string& start_event(char phase);
     std::string& start_event(char phase, std::int64_t time);
-    std::string& start_slice(char phase, std::int64_t time, const calls::Span& span);
+    std::string& start_slice(char phase, std::int64_t time, const analysis::Span& span);
     void write_name(std::string_view kind, std::string_view members, std::string_view name);
     void write_counter(const ProcessRow& row, std::int64_t time);
 

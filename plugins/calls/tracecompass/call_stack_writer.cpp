@@ -2,8 +2,10 @@
 
 #include <functional>
 
-#include "calls/catalog.hpp"
-#include "ctf/directories.hpp"
+#include "analysis/catalog.hpp"
+#include "base/grown_to.hpp"
+#include "base/time.hpp"
+#include "formats/ctf/directories.hpp"
 #include "io/output.hpp"
 #include "ust_events.hpp"
 
@@ -14,7 +16,7 @@ constexpr std::string_view xml_analysis =
 #include "babelcall.xml.inc"
     ;
 
-std::int32_t pid_of(const calls::Process& process)
+std::int32_t pid_of(const analysis::Process& process)
 {
     // Linux gives no pid this high.
     constexpr std::int32_t first_invented = 5'000'000;
@@ -30,9 +32,9 @@ CallStackWriter::CallStackWriter(ctf::Destination& destination)
       stream_class_{ust::declare(trace_)}, streams_{trace_, stream_class_}
 {}
 
-CallStackWriter::Row& CallStackWriter::row_of(const calls::Track& track)
+CallStackWriter::Row& CallStackWriter::row_of(const analysis::Track& track)
 {
-    Row& row = calls::grown_to(rows_, track.index);
+    Row& row = base::grown_to(rows_, track.index);
     if (row.context.empty()) {
         // Trace Compass cuts a thread's id to 32 bits, so tracks are numbered afresh. A new name
         // would split the stack, so the first one stays.
@@ -44,7 +46,7 @@ CallStackWriter::Row& CallStackWriter::row_of(const calls::Track& track)
 }
 
 template <typename PutDetails>
-void CallStackWriter::enqueue(const calls::Span& span, std::int64_t time, bool is_entry,
+void CallStackWriter::enqueue(const analysis::Span& span, std::int64_t time, bool is_entry,
                               PutDetails&& put_details)
 {
     // Trace Compass cannot place a time before the epoch.
@@ -62,15 +64,15 @@ void CallStackWriter::enqueue(const calls::Span& span, std::int64_t time, bool i
     }
 }
 
-void CallStackWriter::begin(const calls::Span& span)
+void CallStackWriter::begin(const analysis::Span& span)
 {
     symbols_.note_use(*span.function, row_of(*span.track).pid);
     enqueue(span, span.begin, true, [&](ctf::Buffer& out) { ust::put_entry_details(out, span); });
 }
 
-void CallStackWriter::end(const calls::Span& span, const calls::SpanEnd& end)
+void CallStackWriter::end(const analysis::Span& span, const analysis::SpanEnd& end)
 {
-    symbols_.add_cost(*span.function, calls::elapsed(span.begin, end.time));
+    symbols_.add_cost(*span.function, base::elapsed(span.begin, end.time));
     enqueue(span, end.time, false, [&](ctf::Buffer& out) { ust::put_exit_details(out, end); });
 }
 

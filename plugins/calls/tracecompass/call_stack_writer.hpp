@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "calls/spans.hpp"
-#include "ctf/destination.hpp"
+#include "analysis/spans.hpp"
+#include "formats/ctf/destination.hpp"
 #include "step_queue.hpp"
 #include "stream_pool.hpp"
 #include "symbols.hpp"
@@ -19,8 +19,8 @@ class CallStackWriter {
 public:
     explicit CallStackWriter(ctf::Destination& destination);
 
-    void begin(const calls::Span& span);
-    void end(const calls::Span& span, const calls::SpanEnd& end);
+    void begin(const analysis::Span& span);
+    void end(const analysis::Span& span, const analysis::SpanEnd& end);
 
     /// Writes what waits in memory.
     void flush();
@@ -50,9 +50,9 @@ private:
         StreamPool::Stream* stream = nullptr;
     };
 
-    Row& row_of(const calls::Track& track);
+    Row& row_of(const analysis::Track& track);
     template <typename PutDetails>
-    void enqueue(const calls::Span& span, std::int64_t time, bool is_entry,
+    void enqueue(const analysis::Span& span, std::int64_t time, bool is_entry,
                  PutDetails&& put_details);
     void write(const Step& step, std::string_view details);
     void write_companions() const;

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ctf/buffer.hpp"
+#include "formats/ctf/buffer.hpp"
 
 namespace babelcall::plugin {
 

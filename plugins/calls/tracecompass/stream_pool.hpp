@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <deque>
 
-#include "ctf/stream_writer.hpp"
-#include "ctf/trace_writer.hpp"
+#include "formats/ctf/stream_writer.hpp"
+#include "formats/ctf/trace_writer.hpp"
 
 namespace babelcall::plugin {
 

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "calls/catalog.hpp"
+#include "analysis/catalog.hpp"
+#include "base/grown_to.hpp"
 #include "io/output.hpp"
 #include "ust_events.hpp"
 
@@ -19,9 +20,9 @@ std::uint32_t address_of(std::size_t function)
 
 } // namespace
 
-void Symbols::add_use(const calls::Function& function, std::int32_t pid)
+void Symbols::add_use(const analysis::Function& function, std::int32_t pid)
 {
-    Symbol& symbol = calls::grown_to(symbols_, function.index);
+    Symbol& symbol = base::grown_to(symbols_, function.index);
     if (symbol.label.empty()) {
         symbol.label = ust::label(function.name);
         symbol.entry_start = ust::entry_start(address_of(function.index), symbol.label);

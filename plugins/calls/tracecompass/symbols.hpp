@@ -7,8 +7,9 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "calls/spans.hpp"
-#include "ctf/stream_writer.hpp"
+#include "analysis/spans.hpp"
+#include "base/arithmetic.hpp"
+#include "formats/ctf/stream_writer.hpp"
 
 namespace babelcall::plugin {
 
@@ -27,15 +28,15 @@ public:
     };
 
     /// Notes that a process ran a function. `pid` is positive.
-    void note_use(const calls::Function& function, std::int32_t pid)
+    void note_use(const analysis::Function& function, std::int32_t pid)
     {
         if (function.index >= symbols_.size() || symbols_[function.index].latest_pid != pid) {
             add_use(function, pid);
         }
     }
-    void add_cost(const calls::Function& function, std::uint64_t nanoseconds)
+    void add_cost(const analysis::Function& function, std::uint64_t nanoseconds)
     {
-        calls::add_to(symbols_[function.index].cost_ns, nanoseconds);
+        base::add_to(symbols_[function.index].cost_ns, nanoseconds);
     }
 
     const Symbol& operator[](std::uint32_t function) const { return symbols_[function]; }
@@ -48,7 +49,7 @@ public:
     void write_map(const std::filesystem::path& path) const;
 
 private:
-    void add_use(const calls::Function& function, std::int32_t pid);
+    void add_use(const analysis::Function& function, std::int32_t pid);
 
     /// By the function's index. One that was never used has no label.
     std::vector<Symbol> symbols_;

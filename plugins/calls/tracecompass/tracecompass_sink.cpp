@@ -1,6 +1,6 @@
 #include "tracecompass_sink.hpp"
 
-#include "ctf/directories.hpp"
+#include "formats/ctf/directories.hpp"
 
 namespace babelcall::plugin {
 

@@ -1,21 +1,21 @@
 #pragma once
 
+#include "analysis/span_builder.hpp"
 #include "call_stack_writer.hpp"
-#include "calls/reader.hpp"
-#include "calls/span_builder.hpp"
-#include "trace_sink.hpp"
+#include "components/trace_sink.hpp"
+#include "events/message_decoder.hpp"
 
 namespace babelcall::plugin {
 
 /// Writes calls and samples as a trace that stock Trace Compass draws as flame views.
-class TraceCompassSink final : public TraceSink, private calls::SpanHandler {
+class TraceCompassSink final : public components::TraceSink, private analysis::SpanHandler {
 public:
     static constexpr bt2::ClassInfo info{
         "Write a trace that Trace Compass draws as flame views.",
         "Writes calls and sampled stacks as one CTF trace, which Trace Compass opens with no "
         "set-up "
         "and shows as Flame Chart, Flame Graph and function statistics.",
-        trace_sink_params};
+        components::trace_sink_params};
 
     explicit TraceCompassSink(const bt2::Setup& setup) : TraceSink{setup} {}
 
@@ -26,21 +26,21 @@ private:
     void write_end() override;
     void on_committed() override;
 
-    void on_begin(const calls::Span& span) override { writer_.begin(span); }
-    void on_end(const calls::Span& span, const calls::SpanEnd& end) override
+    void on_begin(const analysis::Span& span) override { writer_.begin(span); }
+    void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override
     {
         writer_.end(span, end);
     }
-    void on_orphan_exit(const calls::Stamp&, const calls::Track*,
-                        const ouroboros::CallExit&) override
+    void on_orphan_exit(const model::Stamp&, const analysis::Track*,
+                        const model::CallExit&) override
     {
         ++orphan_exits_;
     }
-    void on_loss(const calls::Stamp&, const calls::Loss&) override { ++losses_; }
+    void on_loss(const model::Stamp&, const model::Loss&) override { ++losses_; }
 
     CallStackWriter writer_{destination()};
-    calls::SpanBuilder spans_{*this};
-    calls::Reader reader_{spans_};
+    analysis::SpanBuilder spans_{*this};
+    events::MessageDecoder reader_{spans_};
     std::uint64_t orphan_exits_ = 0;
     std::uint64_t losses_ = 0;
 };

@@ -7,7 +7,7 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
-#include "io/text.hpp"
+#include "text/clean.hpp"
 
 namespace babelcall::plugin::ust {
 namespace {
@@ -48,7 +48,7 @@ Type entry_payload()
 
 Type exit_payload()
 {
-    using enum calls::SpanOutcome;
+    using enum analysis::SpanOutcome;
     Type outcome = Type::integer(1);
     for (const auto& [value, name] :
          {std::pair{Returned, "returned"}, std::pair{Raised, "raised"}, std::pair{Cut, "cut"},
@@ -108,7 +108,7 @@ std::string label(std::string_view text)
         if (out.size() >= longest) {
             return out + "...";
         }
-        const io::CodePoint next = io::decode_utf8(text);
+        const text::CodePoint next = text::decode_utf8(text);
         if (next.length > 1) {
             const auto value = static_cast<std::uint32_t>(next.value);
             out += value > UINT16_MAX ? fmt::format("\\U{:08x}", value)
@@ -143,7 +143,7 @@ std::string entry_start(std::uint32_t address, std::string_view function_label)
     return std::string{out.bytes()};
 }
 
-void put_entry_details(ctf::Buffer& out, const calls::Span& span)
+void put_entry_details(ctf::Buffer& out, const analysis::Span& span)
 {
     put_text(out, span.args);
     put_text(out, span.kwargs);
@@ -156,7 +156,7 @@ std::string exit_start(std::uint32_t address)
     return std::string{out.bytes()};
 }
 
-void put_exit_details(ctf::Buffer& out, const calls::SpanEnd& end)
+void put_exit_details(ctf::Buffer& out, const analysis::SpanEnd& end)
 {
     out.put_integer(static_cast<std::uint64_t>(end.outcome), 1);
     put_text(out, end.value);

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "calls/spans.hpp"
-#include "ctf/buffer.hpp"
-#include "ctf/trace_writer.hpp"
+#include "analysis/spans.hpp"
+#include "formats/ctf/buffer.hpp"
+#include "formats/ctf/trace_writer.hpp"
 
 // The LTTng-UST events from which stock Trace Compass builds call stacks and names functions.
 // An event is a context, then the start of its payload, then (for entries and exits) the details.
@@ -23,10 +23,10 @@ std::string label(std::string_view text);
 std::string context(std::int32_t pid, std::int32_t tid, std::string_view thread_label);
 
 std::string entry_start(std::uint32_t address, std::string_view function_label);
-void put_entry_details(ctf::Buffer& out, const calls::Span& span);
+void put_entry_details(ctf::Buffer& out, const analysis::Span& span);
 
 std::string exit_start(std::uint32_t address);
-void put_exit_details(ctf::Buffer& out, const calls::SpanEnd& end);
+void put_exit_details(ctf::Buffer& out, const analysis::SpanEnd& end);
 
 /// A library of one byte. Trace Compass cannot open it, so it shows its path as the function.
 std::string binary_info(std::uint32_t address, std::string_view function_label);

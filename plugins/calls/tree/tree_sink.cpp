@@ -2,10 +2,11 @@
 
 #include <cstdlib>
 
-#include "calls/labels.hpp"
-#include "io/error.hpp"
-#include "io/text.hpp"
-#include "io/units.hpp"
+#include "analysis/labels.hpp"
+#include "base/error.hpp"
+#include "base/grown_to.hpp"
+#include "text/escape.hpp"
+#include "text/units.hpp"
 
 namespace babelcall::plugin {
 namespace {
@@ -24,8 +25,8 @@ bool wants_color(const bt2::Params& params, const io::Output& output)
                !(terminal && std::string_view{terminal} == "dumb");
     }
     if (when != "always" && when != "yes" && when != "never" && when != "no") {
-        throw io::Error{"`color` must be \"auto\", \"always\" or \"never\", not `{}`",
-                        io::excerpt(when)};
+        throw base::Error{"`color` must be \"auto\", \"always\" or \"never\", not `{}`",
+                          text::excerpt(when)};
     }
     return when == "always" || when == "yes";
 }
@@ -45,7 +46,7 @@ void TreeSink::append(std::string& out, Style style, std::string_view text) cons
     if (is_styled) {
         out += escapes[static_cast<std::size_t>(style)];
     }
-    io::append_printable(out, text);
+    text::append_printable(out, text);
     if (is_styled) {
         out += "\033[0m";
     }
@@ -62,18 +63,18 @@ void TreeSink::append_result(std::string& out, bool has_raised, std::string_view
     }
 }
 
-Section& TreeSink::section_of(const calls::Track& track)
+Section& TreeSink::section_of(const analysis::Track& track)
 {
-    Section*& section = calls::grown_to(sections_by_track_, track.index);
+    Section*& section = base::grown_to(sections_by_track_, track.index);
     if (!section) {
-        const calls::Thread& thread = *track.thread;
+        const analysis::Thread& thread = *track.thread;
         const std::string title =
-            track.kind == calls::TrackKind::Task
-                ? fmt::format("Task {} of thread {}", track.name, calls::label_of(thread))
+            track.kind == analysis::TrackKind::Task
+                ? fmt::format("Task {} of thread {}", track.name, analysis::label_of(thread))
                 : "Thread " + track.name;
         std::string heading;
         append(heading, Style::Name, title);
-        append(heading, Style::Plain, " in " + calls::label_of(*thread.process));
+        append(heading, Style::Plain, " in " + analysis::label_of(*thread.process));
         section = &sections_.add(std::move(heading));
     }
     return *section;
@@ -107,13 +108,13 @@ void TreeSink::open_block(Section& section)
     }
 }
 
-void TreeSink::on_begin(const calls::Span& span)
+void TreeSink::on_begin(const analysis::Span& span)
 {
     Section& section = section_of(*span.track);
     open_block(section);
     ++section.open_spans;
     std::string& out = section.waiting;
-    const std::string_view name = calls::name_of(*span.function);
+    const std::string_view name = analysis::name_of(*span.function);
     append(out, Style::Name, name);
     if (span.is_call()) {
         out += '(';
@@ -121,50 +122,50 @@ void TreeSink::on_begin(const calls::Span& span)
         out += span.args.empty() || span.kwargs.empty() ? "" : ", ";
         append(out, Style::Plain, span.kwargs);
         out += ')';
-    } else if (const std::string_view place = calls::place_of(*span.function); !place.empty()) {
+    } else if (const std::string_view place = analysis::place_of(*span.function); !place.empty()) {
         out += " (";
         append(out, Style::Faint, place);
         out += ')';
     }
 }
 
-void TreeSink::on_end(const calls::Span& span, const calls::SpanEnd& end)
+void TreeSink::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
 {
     Section& section = section_of(*span.track);
     std::string& out = section.lines;
-    const bool is_timed = end.is_duration_recorded || end.outcome == calls::SpanOutcome::Sampled;
-    start_line(out, is_timed ? io::human_duration(end.duration_ns) : "", --section.open_spans);
+    const bool is_timed = end.is_duration_recorded || end.outcome == analysis::SpanOutcome::Sampled;
+    start_line(out, is_timed ? text::human_duration(end.duration_ns) : "", --section.open_spans);
     if (section.waiting.empty()) {
         out += "} ";
-        append(out, Style::Faint, calls::name_of(*span.function));
+        append(out, Style::Faint, analysis::name_of(*span.function));
     }
     out += section.waiting;
     section.waiting.clear();
     if (end.is_exit()) {
-        append_result(out, end.outcome == calls::SpanOutcome::Raised, end.value);
-    } else if (end.outcome == calls::SpanOutcome::Unfinished) {
+        append_result(out, end.outcome == analysis::SpanOutcome::Raised, end.value);
+    } else if (end.outcome == analysis::SpanOutcome::Unfinished) {
         append(out, Style::Unfinished, " never returned");
-    } else if (end.outcome == calls::SpanOutcome::Cut) {
+    } else if (end.outcome == analysis::SpanOutcome::Cut) {
         append(out, Style::Unfinished, " has no exit here");
     }
     end_line(section);
 }
 
-void TreeSink::on_orphan_exit(const calls::Stamp&, const calls::Track* track,
-                              const ouroboros::CallExit& exit)
+void TreeSink::on_orphan_exit(const model::Stamp&, const analysis::Track* track,
+                              const model::CallExit& exit)
 {
     Section& section = track ? section_of(*track) : threadless_;
     open_block(section);
     std::string& out = section.lines;
-    start_line(out, exit.has_duration ? io::human_duration(exit.duration_ns) : "",
+    start_line(out, exit.has_duration ? text::human_duration(exit.duration_ns) : "",
                section.open_spans);
     append(out, Style::Name, exit.function);
     append(out, Style::Unfinished, "(entry missing)");
-    append_result(out, exit.outcome == ouroboros::Outcome::Raised, exit.value);
+    append_result(out, exit.outcome == model::Outcome::Raised, exit.value);
     end_line(section);
 }
 
-void TreeSink::on_depth_entry(const calls::Stamp&, const ouroboros::DepthEntry& entry)
+void TreeSink::on_depth_entry(const model::Stamp&, const model::DepthEntry& entry)
 {
     start_line(threadless_.lines, "",
                static_cast<std::size_t>(std::max<std::int64_t>(entry.depth, 0)));
@@ -172,7 +173,7 @@ void TreeSink::on_depth_entry(const calls::Stamp&, const ouroboros::DepthEntry& 
     end_line(threadless_);
 }
 
-void TreeSink::on_edge(const calls::Stamp&, const ouroboros::Edge& edge)
+void TreeSink::on_edge(const model::Stamp&, const model::Edge& edge)
 {
     start_line(threadless_.lines, "", 0);
     append(threadless_.lines, Style::Name, edge.caller);
@@ -181,7 +182,7 @@ void TreeSink::on_edge(const calls::Stamp&, const ouroboros::Edge& edge)
     end_line(threadless_);
 }
 
-void TreeSink::on_exec(const calls::Stamp&, const ouroboros::Exec& exec)
+void TreeSink::on_exec(const model::Stamp&, const model::Exec& exec)
 {
     std::string& out = threadless_.lines;
     start_line(out, "", 0);
@@ -197,12 +198,12 @@ void TreeSink::on_exec(const calls::Stamp&, const ouroboros::Exec& exec)
     end_line(threadless_);
 }
 
-void TreeSink::on_loss(const calls::Stamp&, const calls::Loss& loss)
+void TreeSink::on_loss(const model::Stamp&, const model::Loss& loss)
 {
     start_line(threadless_.lines, "", 0);
     append(threadless_.lines, Style::Unfinished,
            fmt::format("The tracer discarded {} {}",
-                       loss.count ? io::human_count(*loss.count) : "some",
+                       loss.count ? text::human_count(*loss.count) : "some",
                        loss.whole_packets ? "packets" : "events"));
     end_line(threadless_);
 }
@@ -221,7 +222,7 @@ void TreeSink::write_view()
 {
     if (spans().catalog().tracks().empty() && threadless_.lines.empty() &&
         !threadless_.was_started) {
-        calls::warn_of_missing_spans(log(), spans());
+        components::warn_of_missing_spans(log(), spans());
     }
     sections_.write();
 }

@@ -2,17 +2,17 @@
 
 #include <array>
 
-#include "calls/span_sink.hpp"
+#include "components/span_sink.hpp"
 #include "tree/sections.hpp"
 
 namespace babelcall::plugin {
 
 /// Prints each track as an indented tree.
-class TreeSink final : calls::SpanHandler, public calls::SpanSink {
+class TreeSink final : analysis::SpanHandler, public components::SpanSink {
 public:
     static constexpr std::array params{
-        calls::path_param,
-        calls::overwrite_param,
+        components::path_param,
+        components::overwrite_param,
         bt2::ParamSpec{"color", bt2::ParamType::Scalar,
                        "\"auto\" (the default: on a terminal), \"always\" or \"never\"."},
     };
@@ -27,18 +27,18 @@ public:
 private:
     enum class Style : std::uint8_t { Plain, Name, Faint, Value, Raised, Unfinished };
 
-    void on_begin(const calls::Span& span) override;
-    void on_end(const calls::Span& span, const calls::SpanEnd& end) override;
-    void on_orphan_exit(const calls::Stamp& stamp, const calls::Track* track,
-                        const ouroboros::CallExit& exit) override;
-    void on_depth_entry(const calls::Stamp&, const ouroboros::DepthEntry& entry) override;
-    void on_edge(const calls::Stamp&, const ouroboros::Edge& edge) override;
-    void on_exec(const calls::Stamp&, const ouroboros::Exec& exec) override;
-    void on_loss(const calls::Stamp&, const calls::Loss& loss) override;
+    void on_begin(const analysis::Span& span) override;
+    void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
+    void on_orphan_exit(const model::Stamp& stamp, const analysis::Track* track,
+                        const model::CallExit& exit) override;
+    void on_depth_entry(const model::Stamp&, const model::DepthEntry& entry) override;
+    void on_edge(const model::Stamp&, const model::Edge& edge) override;
+    void on_exec(const model::Stamp&, const model::Exec& exec) override;
+    void on_loss(const model::Stamp&, const model::Loss& loss) override;
     void on_idle() override;
     void write_view() override;
 
-    Section& section_of(const calls::Track& track);
+    Section& section_of(const analysis::Track& track);
     /// Prints the span that waits, now that it is known not to fit on one line.
     void open_block(Section& section);
     void start_line(std::string& out, std::string_view duration, std::size_t depth) const;

@@ -1,0 +1,151 @@
+#include "analysis/sample_spans.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/arithmetic.hpp"
+#include "base/time.hpp"
+
+namespace babelcall::analysis {
+namespace {
+
+std::int64_t to_ns(std::int64_t microseconds)
+{
+    return std::clamp<std::int64_t>(microseconds, 0, base::latest_time / base::ns_per_us) *
+           base::ns_per_us;
+}
+
+std::int64_t length_of(const model::Origin& origin, const model::Sample& sample)
+{
+    return to_ns(origin.mode == model::Mode::Memory ? origin.interval_us : sample.time_us);
+}
+
+/// Where every thread is sampled in every round, a gap too short to be a dropped sample comes from
+/// fitting several processes to one clock. In other modes a gap is time in which the thread slept.
+bool is_clock_jitter(const model::Origin& origin, std::uint64_t gap, std::int64_t length)
+{
+    const bool reports_every_thread =
+        origin.mode == model::Mode::Wall || origin.mode == model::Mode::Full;
+    const std::int64_t shortest_sample = std::min(length, to_ns(origin.interval_us));
+    return reports_every_thread && gap < static_cast<std::uint64_t>(shortest_sample);
+}
+
+} // namespace
+
+SampleSpans::Lane& SampleSpans::lane_of(const model::Stamp& stamp, const model::Sample& sample,
+                                        bool has_length)
+{
+    auto found =
+        threads_.find(std::tuple{stamp.origin.index, sample.pid, sample.iid, sample.thread});
+    if (found == threads_.end()) {
+        const Thread& thread = catalog_.sampled_thread(catalog_.process(stamp.origin, sample.pid),
+                                                       sample.iid, sample.thread);
+        found = threads_
+                    .try_emplace({stamp.origin.index, sample.pid, sample.iid, thread.name},
+                                 Namesakes{&thread})
+                    .first;
+        latest_by_process_.resize(catalog_.processes().size(), earliest);
+        active_by_process_.resize(catalog_.processes().size());
+    }
+    Namesakes& namesakes = found->second;
+    if (namesakes.round != stamp.time || !has_length) {
+        namesakes.round = stamp.time;
+        namesakes.seen_in_round = 0;
+    }
+    const std::size_t number = namesakes.seen_in_round++;
+    if (number == namesakes.lanes.size()) {
+        const Track& track = number == 0 ? catalog_.add_track(*namesakes.thread, TrackKind::Thread)
+                                         : catalog_.add_track(*namesakes.thread, TrackKind::Lane,
+                                                              fmt::format(" ({})", number + 1));
+        namesakes.lanes.push_back(&lanes_.emplace_back(Lane{SampledTrack{track}}));
+    }
+    return *namesakes.lanes[number];
+}
+
+void SampleSpans::end_absent_threads(const Process& process, std::int64_t time)
+{
+    std::int64_t& previous_round = latest_by_process_[process.index];
+    if (time <= previous_round) {
+        return;
+    }
+    std::erase_if(active_by_process_[process.index], [&](Lane* lane) {
+        if (lane->end < previous_round) {
+            lane->spans.move_to({}, lane->end, handler_);
+            lane->is_active = false;
+        }
+        return !lane->is_active;
+    });
+    previous_round = time;
+}
+
+std::size_t SampleSpans::replace_stack(Lane& lane, const model::Sample& sample,
+                                       const TaskSpans::Task* task)
+{
+    const auto stack_id = task || sample.invalid ? std::nullopt : std::optional{sample.stack_id};
+    if (stack_id && stack_id == lane.stack_id) {
+        return lane.stack.size();
+    }
+    next_stack_.clear();
+    if (sample.invalid) {
+        next_stack_.push_back({&catalog_.lost_frames()});
+    }
+    for (const model::Frame* frame : sample.frames) {
+        next_stack_.push_back({&catalog_.function_of(*frame), frame->line});
+    }
+    if (task) {
+        next_stack_.insert(next_stack_.end(), task->position.begin(), task->position.end());
+    }
+    const auto first_change = std::ranges::mismatch(next_stack_, lane.stack).in1;
+    const auto unchanged = static_cast<std::size_t>(first_change - next_stack_.begin());
+    lane.stack.resize(unchanged);
+    lane.stack.insert(lane.stack.end(), first_change, next_stack_.end());
+    lane.stack_id = stack_id;
+    return unchanged;
+}
+
+void SampleSpans::add(const model::Stamp& stamp, const model::Sample& sample)
+{
+    const std::int64_t length = length_of(stamp.origin, sample);
+    Lane& lane = lane_of(stamp, sample, length > 0);
+    const Track& track = lane.spans.track();
+    const Process& process = *track.thread->process;
+    end_absent_threads(process, stamp.time);
+
+    const std::int64_t end = std::max(stamp.time, lane.end);
+    // A clock that starts at the epoch has nothing before it.
+    const std::int64_t floor = std::max(lane.end, std::min<std::int64_t>(end, 0));
+    std::int64_t begin = std::max(base::saturating_add(end, -length), floor);
+    if (lane.is_active && begin > lane.end) {
+        if (is_clock_jitter(stamp.origin, base::elapsed(lane.end, begin), length)) {
+            begin = lane.end;
+        } else {
+            lane.spans.move_to({}, lane.end, handler_);
+        }
+    }
+    lane.end = end;
+    if (!std::exchange(lane.is_active, true)) {
+        active_by_process_[process.index].push_back(&lane);
+    }
+
+    tasks_.place(stamp, *track.thread, begin);
+    const auto* const task = sample.task_id != 0 ? tasks_.find(process, sample.task_id) : nullptr;
+    const std::size_t previous_depth = lane.stack.size();
+    const std::size_t unchanged = replace_stack(lane, sample, task);
+    if (unchanged != std::max(previous_depth, lane.stack.size()) || !lane.spans.has_open_spans()) {
+        lane.spans.move_to(lane.stack, begin, handler_);
+    }
+    handler_.on_sample(
+        {track, task ? task->track : nullptr, lane.stack, unchanged, begin, end, sample});
+}
+
+void SampleSpans::end_spans()
+{
+    for (Lane& lane : lanes_) {
+        lane.spans.move_to({}, lane.end, handler_);
+    }
+    tasks_.end_spans(latest_by_process_);
+}
+
+} // namespace babelcall::analysis

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <limits>
+#include <tuple>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "analysis/catalog.hpp"
+#include "analysis/sampled_track.hpp"
+#include "analysis/task_spans.hpp"
+
+namespace babelcall::analysis {
+
+/// Places samples on their threads' tracks, and joins those that follow one another.
+class SampleSpans {
+public:
+    SampleSpans(Catalog& catalog, SpanHandler& handler)
+        : catalog_{catalog}, handler_{handler}, tasks_{catalog, handler}
+    {}
+
+    void add(const model::Stamp& stamp, const model::Sample& sample);
+    void add(const model::Stamp& stamp, const model::TaskStack& task)
+    {
+        tasks_.report(stamp, task);
+    }
+    void end_spans();
+
+private:
+    static constexpr std::int64_t earliest = std::numeric_limits<std::int64_t>::min();
+
+    struct Lane {
+        SampledTrack spans;
+        /// Its latest sample, and where that ends.
+        std::vector<Site> stack;
+        std::int64_t end = earliest;
+        /// Set if that sample's stack was its own frames alone.
+        std::optional<std::uint64_t> stack_id;
+        bool is_active = false;
+    };
+
+    /// Thread names need not be unique: the nth sample of a round goes to the nth lane.
+    struct Namesakes {
+        const Thread* thread = nullptr;
+        std::vector<Lane*> lanes;
+        std::int64_t round = earliest;
+        std::size_t seen_in_round = 0;
+    };
+
+    Lane& lane_of(const model::Stamp& stamp, const model::Sample& sample, bool has_length);
+    void end_absent_threads(const Process& process, std::int64_t time);
+    /// Returns how many sites stay as they were.
+    std::size_t replace_stack(Lane& lane, const model::Sample& sample, const TaskSpans::Task* task);
+
+    Catalog& catalog_;
+    SpanHandler& handler_;
+    TaskSpans tasks_;
+
+    std::deque<Lane> lanes_;
+    absl::flat_hash_map<std::tuple<std::uint32_t, std::int64_t, std::int64_t, std::string_view>,
+                        Namesakes>
+        threads_;
+    std::vector<std::int64_t> latest_by_process_;
+    /// The lanes that may have open spans.
+    std::vector<std::vector<Lane*>> active_by_process_;
+    std::vector<Site> next_stack_;
+};
+
+} // namespace babelcall::analysis

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "bt2/sink.hpp"
+#include "events/message_decoder.hpp"
+#include "io/output.hpp"
+
+namespace babelcall::components {
+
+inline constexpr bt2::ParamSpec path_param{"path", bt2::ParamType::String,
+                                           "The file to write. Default: standard output."};
+inline constexpr bt2::ParamSpec overwrite_param{"overwrite", bt2::ParamType::Boolean,
+                                                "Replace the file if it exists."};
+
+/// A sink that turns records into one file. Its table has `path_param` and `overwrite_param`.
+class FileSink : public bt2::Sink {
+protected:
+    /// `handler` is only remembered here, so it may be a member of the derived class.
+    FileSink(const bt2::Setup& setup, model::RecordHandler& handler,
+             io::Output::Mode mode = io::Output::Mode::Whole);
+
+    /// Writes the rest of the file. It runs after an interruption or a failure upstream too, so
+    /// that what was read is not lost.
+    virtual void write_end() = 0;
+
+    io::Output& output() { return output_; }
+
+    void on_message(bt2::Message message) override { has_records_ |= reader_.read(message); }
+    void on_idle() override { output_.flush(); }
+
+private:
+    void finish(bt2::Ending ending) final;
+
+    io::Output output_;
+    events::MessageDecoder reader_;
+    bool has_records_ = false;
+};
+
+} // namespace babelcall::components

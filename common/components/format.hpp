@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bt2/stream_writer.hpp"
+#include "io/input.hpp"
+
+namespace babelcall::components {
+
+/// One pass over one input, record by record, in time order.
+class Reading {
+public:
+    virtual ~Reading() = default;
+
+    /// Gives Data, Quiet or End.
+    virtual io::Supply advance() = 0;
+    /// Of the current record, in nanoseconds since the Unix epoch.
+    virtual std::int64_t time() const = 0;
+
+    /// Declares event classes and environment. Called at the first record, or at the end.
+    virtual void declare(bt2::StreamWriter& stream) const = 0;
+    /// Sends the current record.
+    virtual void send(bt2::StreamWriter& stream) = 0;
+
+    /// Promises, if it can, that no record will come before `time`.
+    virtual bool skip_to(std::int64_t time) = 0;
+    /// Decodes the rest on a second thread. The input must never be quiet.
+    virtual void read_ahead() = 0;
+    /// Ends the reading, and returns what the user should know about it.
+    virtual std::vector<std::string> finish() = 0;
+};
+
+/// A file format with its options: all that a FileSource lacks.
+class Format {
+public:
+    virtual ~Format() = default;
+
+    /// `input` is decompressed already.
+    virtual std::unique_ptr<Reading> read(io::Input& input, const std::string& path) const = 0;
+};
+
+} // namespace babelcall::components

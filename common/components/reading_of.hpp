@@ -1,0 +1,116 @@
+#pragma once
+
+#include <optional>
+#include <system_error>
+
+#include "base/prefetch.hpp"
+#include "components/format.hpp"
+#include "components/record_batch.hpp"
+#include "io/read_ahead.hpp"
+
+namespace babelcall::components {
+
+/// The part of a Reading that every format shares. `Reader` has the methods `advance`, `time`,
+/// `current`, `skip_to` and `warnings`. With `leave_text_to` and a `prefetch_text` for its records,
+/// their text crosses threads uncopied.
+template <typename Reader>
+class ReadingOf : public Reading {
+public:
+    using Record = std::remove_cvref_t<decltype(std::declval<Reader>().current())>;
+
+    template <typename Options>
+    ReadingOf(io::Input& input, const std::string& path, const Options& options)
+        : reader_{input, path, options}
+    {}
+
+    io::Supply advance() final
+    {
+        if (!ahead_) {
+            const io::Supply supply = reader_.advance();
+            if (supply == io::Supply::Data) {
+                current_ = &reader_.current();
+                time_ = reader_.time();
+            }
+            return supply;
+        }
+        while (unread_.empty()) {
+            const Batch* const batch = ahead_->next();
+            if (!batch) {
+                return io::Supply::End;
+            }
+            unread_ = batch->items();
+        }
+        prefetch();
+        current_ = &unread_.front().record;
+        time_ = unread_.front().time;
+        unread_ = unread_.subspan(1);
+        return io::Supply::Data;
+    }
+
+    std::int64_t time() const final { return time_; }
+    bool skip_to(std::int64_t time) final { return reader_.skip_to(time); }
+
+    void read_ahead() final
+    {
+        try {
+            ahead_.emplace([this](Batch& batch) { return fill(batch); });
+        } catch (const std::system_error&) {
+            // With no thread to be had, this one does the work.
+        }
+    }
+
+    std::vector<std::string> finish() final
+    {
+        ahead_.reset();
+        return reader_.warnings();
+    }
+
+protected:
+    const Record& current() const { return *current_; }
+    /// Not to be used once reading ahead has begun.
+    const Reader& reader() const { return reader_; }
+
+private:
+    using Batch = RecordBatch<Record>;
+    static constexpr bool leaves_text = requires { &Reader::leave_text_to; };
+
+    bool fill(Batch& batch)
+    {
+        batch.clear();
+        if constexpr (leaves_text) {
+            reader_.leave_text_to(batch.leftovers());
+        }
+        while (!batch.is_full()) {
+            if (reader_.advance() != io::Supply::Data) {
+                return false;
+            }
+            if constexpr (leaves_text) {
+                batch.add(reader_.time(), reader_.current());
+            } else {
+                batch.add_deep_copy(reader_.time(), reader_.current());
+            }
+        }
+        return true;
+    }
+
+    /// What the other thread wrote is not in this one's cache.
+    [[gnu::always_inline]] void prefetch() const
+    {
+        constexpr std::size_t lead = 8;
+        if (unread_.size() > 2 * lead) {
+            base::prefetch(&unread_[2 * lead], sizeof(typename Batch::Item));
+            if constexpr (leaves_text) {
+                Reader::prefetch_text(unread_[lead].record);
+            }
+        }
+    }
+
+    // The two threads write to different cache lines.
+    alignas(128) Reader reader_;
+    alignas(128) const Record* current_ = nullptr;
+    std::int64_t time_ = 0;
+    std::span<const typename Batch::Item> unread_;
+    alignas(128) std::optional<io::ReadAhead<Batch>> ahead_;
+};
+
+} // namespace babelcall::components

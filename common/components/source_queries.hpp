@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "bt2/params.hpp"
+#include "components/format.hpp"
+
+// The answers that make a FileSource behave as a stock source does.
+namespace babelcall::components {
+
+using QueryResult = bt2::Shared<bt2::ValueBuilder>;
+
+/// A path that babeltrace2 offers to every source.
+struct Candidate {
+    std::string path;
+    /// The user gave this very path, and not a directory above it.
+    bool is_named;
+    bool is_pipe;
+
+    /// The first bytes of a regular file, decompressed.
+    std::string head(std::size_t size) const;
+};
+
+/// Weights for `babeltrace.support-info`; the highest wins.
+namespace weight {
+inline constexpr double certain = 1;
+inline constexpr double likely = 0.5;
+/// Enough to get the file, so that the source can say what is wrong with it.
+inline constexpr double near_miss = 0.2;
+inline constexpr double last_resort = 0.1;
+inline constexpr double none = 0;
+} // namespace weight
+
+/// Answers `babeltrace.support-info`. It never claims a directory, so never a CTF trace.
+QueryResult support_info(bt2::Value params, const std::function<double(const Candidate&)>& weigh);
+
+/// Answers `babeltrace.trace-infos`, reading each regular file to learn its time range.
+QueryResult trace_infos(const bt2::Params& params, const Format& format);
+
+} // namespace babelcall::components

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "analysis/span_builder.hpp"
+#include "components/file_sink.hpp"
+
+namespace babelcall::components {
+
+inline constexpr bt2::ParamSpec metric_param{
+    "metric", bt2::ParamType::Choice,
+    "What weighs a stack. Default: time, or memory if the input has nothing else.",
+    "time|cpu|memory"};
+
+/// For a view whose output has no place to say that it is empty or has holes.
+void warn_of_missing_spans(const bt2::Logger& log, const analysis::SpanBuilder& spans);
+
+/// A sink that turns spans into one file.
+class SpanSink : public FileSink {
+protected:
+    /// `handler` is only remembered here, so it may be a member of the derived class.
+    SpanSink(const bt2::Setup& setup, analysis::SpanHandler& handler,
+             io::Output::Mode mode = io::Output::Mode::Whole)
+        : FileSink{setup, builder_, mode}, builder_{handler}
+    {}
+
+    /// Writes the rest of the file, once every span has ended.
+    virtual void write_view() = 0;
+
+    const analysis::SpanBuilder& spans() const { return builder_; }
+
+private:
+    void write_end() final;
+
+    analysis::SpanBuilder builder_;
+};
+
+} // namespace babelcall::components

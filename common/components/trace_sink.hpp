@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+
+#include "bt2/sink.hpp"
+#include "formats/ctf/destination.hpp"
+
+namespace babelcall::components {
+
+inline constexpr std::array trace_sink_params{
+    bt2::ParamSpec{.name = "path",
+                   .type = bt2::ParamType::String,
+                   .help = "The directory to write.",
+                   .required = true},
+    bt2::ParamSpec{"overwrite", bt2::ParamType::Boolean,
+                   "Replace the traces in that directory, if it holds nothing else."},
+};
+
+/// A sink that writes CTF traces to a directory. Its table is `trace_sink_params`.
+class TraceSink : public bt2::Sink {
+protected:
+    explicit TraceSink(const bt2::Setup& setup);
+
+    /// Whether anything came that is worth keeping after a failure.
+    virtual bool has_events() const = 0;
+    /// Writes all that waits in memory. It runs after an interruption or a failure too.
+    virtual void write_end() = 0;
+    /// The output is whole, and at the path that the user gave.
+    virtual void on_committed() {}
+
+    ctf::Destination& destination() { return destination_; }
+
+private:
+    void finish(bt2::Ending ending) final;
+
+    ctf::Destination destination_;
+};
+
+} // namespace babelcall::components

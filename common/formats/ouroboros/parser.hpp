@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "formats/ouroboros/record_builder.hpp"
+#include "io/input.hpp"
+
+namespace babelcall::ouroboros {
+
+/// The records of some consecutive lines, and what followed them.
+struct Batch {
+    std::vector<ParsedRecord> records;
+    /// Holds their text.
+    std::shared_ptr<TextBlock> block;
+    io::Supply supply = io::Supply::Data;
+    /// Set, with `supply` at End, if the input cannot be read any further.
+    std::exception_ptr failure;
+    /// At the end: the input holds something, but no record. `failure` says what it is.
+    bool is_foreign = false;
+};
+
+/// Turns the text of a `debug.info` into records, in file order. No line but a blank one is lost.
+class Parser {
+public:
+    /// `name` is for error messages.
+    Parser(io::Input& text, std::string name, TimeReader times);
+    ~Parser();
+
+    void read(Batch& batch);
+
+private:
+    struct Json;
+
+    void parse_lines(std::string_view lines);
+    void parse_usual_lines(std::string_view& lines);
+    void parse_line(std::string_view line);
+    void salvage(std::string_view line, std::string_view reason);
+    /// These two return why the text is not a JSON object, or nothing.
+    std::string_view parse_object(std::string_view text);
+    std::string_view parse_repaired(std::string_view text);
+    void add_record(std::string_view text);
+    void note_head(std::string_view lines);
+    void check_end();
+
+    LineSplitter splitter_;
+    std::string name_;
+    TimeReader times_;
+    std::unique_ptr<Json> json_;
+    Fields fields_;
+    Batch* batch_ = nullptr;
+
+    /// Of the line being parsed.
+    std::uint64_t line_ = 1;
+    std::uint64_t offset_ = 0;
+    /// The start of the input, to tell what it is if it is not ours.
+    std::string head_;
+    bool has_record_ = false;
+    bool has_entry_ = false;
+    std::uint64_t first_unreadable_time_ = 0;
+};
+
+} // namespace babelcall::ouroboros

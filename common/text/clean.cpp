@@ -1,0 +1,157 @@
+#include "text/clean.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/core.h>
+
+#include "text/copy_while.hpp"
+
+namespace babelcall::text {
+namespace {
+
+constexpr char32_t replacement_code_point = 0xfffd;
+
+bool is_plain(char byte)
+{
+    return static_cast<signed char>(byte) > 0;
+}
+
+} // namespace
+
+CodePoint decode_utf8(std::string_view text)
+{
+    const auto lead = static_cast<unsigned char>(text[0]);
+    if (lead < 0x80) {
+        return {lead, 1};
+    }
+    const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+    if (lead < 0xc2 || lead > 0xf4 || text.size() < length) {
+        return {};
+    }
+    char32_t value = lead & (0x7fU >> length);
+    for (std::size_t i = 1; i < length; ++i) {
+        const auto byte = static_cast<unsigned char>(text[i]);
+        if ((byte & 0xc0) != 0x80) {
+            return {};
+        }
+        value = value << 6 | (byte & 0x3fU);
+    }
+    const char32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0x80;
+    if (value < least || value > 0x10ffff || (value >= 0xd800 && value < 0xe000)) {
+        return {};
+    }
+    return {value, length};
+}
+
+void append_utf8(std::string& out, char32_t code_point)
+{
+    if (code_point < 0x80) {
+        out += static_cast<char>(code_point);
+        return;
+    }
+    const int trailing = code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
+    out += static_cast<char>((0xff80U >> trailing) | (code_point >> (6 * trailing)));
+    for (int i = trailing - 1; i >= 0; --i) {
+        out += static_cast<char>(0x80 | ((code_point >> (6 * i)) & 0x3f));
+    }
+}
+
+std::optional<Spelling> spelling_at(std::string_view text)
+{
+    constexpr std::size_t digits_start = replacement_character.size() + 1;
+    if (text.size() < digits_start || !text.starts_with(replacement_character)) {
+        return {};
+    }
+    const char kind = text[digits_start - 1];
+    const std::size_t length = digits_start + (kind == 'x' ? 2 : 4);
+    if ((kind != 'x' && kind != 'u') || text.size() < length) {
+        return {};
+    }
+    unsigned value = 0;
+    for (const char digit : text.substr(digits_start, length - digits_start)) {
+        const std::size_t digit_value = std::string_view{"0123456789abcdef"}.find(digit);
+        if (digit_value == std::string_view::npos) {
+            return {};
+        }
+        value = value * 16 + static_cast<unsigned>(digit_value);
+    }
+    // Only what `clean` can produce counts, so that no text smuggles in a quote or a newline.
+    const bool spelt = kind == 'x'
+                           ? value == 0 || value >= 0x80
+                           : value == replacement_code_point || (value >= 0xd800 && value < 0xe000);
+    if (!spelt) {
+        return {};
+    }
+    return Spelling{kind == 'x', static_cast<std::uint16_t>(value), length};
+}
+
+bool is_clean(std::string_view bytes)
+{
+    while (!bytes.empty()) {
+        std::size_t length = 1;
+        if (!is_plain(bytes[0])) {
+            length = decode_utf8(bytes).length;
+            if (length < 2 || spelling_at(bytes)) {
+                return false;
+            }
+        }
+        bytes.remove_prefix(length);
+    }
+    return true;
+}
+
+void append_clean(std::string& out, std::string_view bytes)
+{
+    for (copy_while(out, bytes, is_plain); !bytes.empty(); copy_while(out, bytes, is_plain)) {
+        const std::size_t length = decode_utf8(bytes).length;
+        if (length < 2) {
+            append_spelt_byte(out, bytes[0]);
+            bytes.remove_prefix(1);
+            continue;
+        }
+        out.append(bytes.data(), length);
+        if (spelling_at(bytes)) {
+            out += "ufffd";
+        }
+        bytes.remove_prefix(length);
+    }
+}
+
+void append_spelt_byte(std::string& out, char byte)
+{
+    fmt::format_to(std::back_inserter(out), "{}x{:02x}", replacement_character,
+                   static_cast<unsigned char>(byte));
+}
+
+void append_lone_surrogate(std::string& out, char16_t unit)
+{
+    fmt::format_to(std::back_inserter(out), "{}u{:04x}", replacement_character,
+                   static_cast<unsigned>(unit));
+}
+
+std::string clean(std::string_view bytes)
+{
+    std::string text;
+    append_clean(text, bytes);
+    return text;
+}
+
+void append_original(std::string& out, std::string_view text)
+{
+    for (copy_while(out, text, is_plain); !text.empty(); copy_while(out, text, is_plain)) {
+        const auto spelling = spelling_at(text);
+        if (spelling && spelling->is_byte && spelling->value != 0) {
+            out += static_cast<char>(spelling->value);
+            text.remove_prefix(spelling->length);
+        } else if (spelling && spelling->value == replacement_code_point) {
+            out += replacement_character;
+            text.remove_prefix(spelling->length);
+        } else {
+            out += text[0];
+            text.remove_prefix(1);
+        }
+    }
+}
+
+} // namespace babelcall::text

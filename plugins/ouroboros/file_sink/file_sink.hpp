@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include <absl/time/time.h>
+
+#include "components/file_sink.hpp"
+
+namespace babelcall::plugin {
+
+class OuroborosSink final : model::RecordHandler, public components::FileSink {
+public:
+    static constexpr std::array params{
+        components::path_param,
+        components::overwrite_param,
+        bt2::ParamSpec{"timezone", bt2::ParamType::String,
+                       "Write times in this IANA zone or offset. Default: as recorded, or local."},
+    };
+    static constexpr bt2::ClassInfo info{
+        "Write call events as an Ouroboros debug.info.",
+        "Takes calls from source.ouroboros.file, or from an LTTng recording of libbabelcall-ust,\n"
+        "and writes lines that Ouroboros's own reader accepts.",
+        params};
+
+    explicit OuroborosSink(const bt2::Setup& setup);
+
+private:
+    void on_call_entry(const model::Stamp& stamp, const model::CallEntry& entry) override;
+    void on_call_exit(const model::Stamp& stamp, const model::CallExit& exit) override;
+    void on_exec(const model::Stamp&, const model::Exec& exec) override { write(exec); }
+    void on_depth_entry(const model::Stamp&, const model::DepthEntry& entry) override
+    {
+        write(entry);
+    }
+    void on_edge(const model::Stamp&, const model::Edge& edge) override { write(edge); }
+    void on_other(const model::Stamp&, const model::Other& other) override { write(other); }
+    void on_malformed(const model::Stamp&, const model::Malformed&) override { ++malformed_; }
+    void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
+    void write_end() override;
+
+    template <typename Record>
+    void write(const Record& record);
+    std::string_view local_time(std::int64_t time);
+
+    bool converts_times_;
+    absl::TimeZone zone_;
+    std::optional<std::int64_t> formatted_second_;
+    std::string formatted_time_;
+
+    std::uint64_t written_ = 0;
+    std::uint64_t malformed_ = 0;
+    std::uint64_t losses_ = 0;
+    std::uint64_t lost_events_ = 0;
+    std::uint64_t lost_packets_ = 0;
+};
+
+} // namespace babelcall::plugin

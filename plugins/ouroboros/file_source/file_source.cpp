@@ -1,0 +1,120 @@
+#include "file_source/file_source.hpp"
+
+#include "components/reading_of.hpp"
+#include "events/event_writer.hpp"
+#include "formats/ouroboros/trace_reader.hpp"
+#include "io/file_kind.hpp"
+#include "io/memory_input.hpp"
+#include "text/dates.hpp"
+
+namespace babelcall::plugin {
+namespace {
+
+class TraceReading final : public components::ReadingOf<ouroboros::TraceReader> {
+public:
+    using ReadingOf::ReadingOf;
+
+    void declare(bt2::StreamWriter& stream) const override
+    {
+        events::declare_events(stream, std::type_identity<ouroboros::Record>{});
+    }
+
+    void send(bt2::StreamWriter& stream) override { events::send_event(stream, time(), current()); }
+};
+
+class TraceFormat final : public components::Format {
+public:
+    explicit TraceFormat(const bt2::Params& params)
+    {
+        options_.zone = text::load_time_zone(params.string("timezone"));
+        options_.strict = params.flag("strict");
+        if (const auto boot_time = params.string("boot-time")) {
+            options_.boot_time = text::parse_instant("boot-time", *boot_time, options_.zone);
+        }
+        if (params.flag("follow")) {
+            options_.patience = std::chrono::milliseconds{400};
+        }
+    }
+
+    std::unique_ptr<components::Reading> read(io::Input& input,
+                                              const std::string& path) const override
+    {
+        return std::make_unique<TraceReading>(input, path, options_);
+    }
+
+private:
+    ouroboros::ReadOptions options_;
+};
+
+struct Census {
+    std::size_t records = 0;
+    std::size_t other_lines = 0;
+};
+
+Census take_census(std::string_view head)
+{
+    io::MemoryInput bytes{head};
+    io::DecodedInput text{bytes, io::find_utf16_decoder, {}};
+    ouroboros::Parser parser{text, {}, ouroboros::TimeReader{absl::UTCTimeZone(), 0}};
+    Census census;
+    for (ouroboros::Batch batch; batch.supply != io::Supply::End && census.records == 0;) {
+        parser.read(batch);
+        for (const ouroboros::ParsedRecord& parsed : batch.records) {
+            const bool is_record = !std::holds_alternative<model::Malformed>(parsed.record) &&
+                                   !std::holds_alternative<model::Other>(parsed.record);
+            ++(is_record ? census.records : census.other_lines);
+        }
+    }
+    return census;
+}
+
+double weigh(const components::Candidate& candidate)
+{
+    // source.mojo.file looks into pipes. A trace may start with any text, so the rest are ours.
+    if (candidate.is_pipe) {
+        return components::weight::last_resort;
+    }
+    const std::string head = candidate.head(std::size_t{16} << 10);
+    const io::FileKind kind = io::guess_kind(head);
+    if (kind == io::FileKind::Mojo || kind == io::FileKind::Ctf) {
+        return components::weight::none;
+    }
+    const bool has_usual_name = candidate.path.find("debug.info") != std::string::npos;
+    Census census = take_census(head);
+    if (census.records == 0) {
+        // A kernel capture can start with a whole boot log.
+        census = take_census(candidate.head(std::size_t{candidate.is_named ? 4096U : 256U} << 10));
+    }
+    // In a directory, leave alone a document that merely quotes a record or two.
+    if (census.records > 0 &&
+        (candidate.is_named || has_usual_name || census.records >= census.other_lines)) {
+        return components::weight::likely;
+    }
+    const bool is_json = kind == io::FileKind::JsonArray || kind == io::FileKind::PrettyJson ||
+                         kind == io::FileKind::JsonLines;
+    const bool is_near = has_usual_name || kind == io::FileKind::Empty ||
+                         kind == io::FileKind::OtherArchive ||
+                         (is_json && head.find("\"p\"") != std::string::npos);
+    return candidate.is_named && is_near ? components::weight::last_resort
+                                         : components::weight::none;
+}
+
+} // namespace
+
+OuroborosSource::OuroborosSource(const bt2::Setup& setup)
+    : FileSource{setup, std::make_unique<TraceFormat>(setup.params)}
+{}
+
+components::QueryResult OuroborosSource::query(std::string_view object, bt2::Value arguments)
+{
+    if (object == "babeltrace.support-info") {
+        return components::support_info(arguments, weigh);
+    }
+    if (object == "babeltrace.trace-infos") {
+        const bt2::Params checked{arguments, params};
+        return components::trace_infos(checked, TraceFormat{checked});
+    }
+    return {};
+}
+
+} // namespace babelcall::plugin
