@@ -4,15 +4,16 @@ if(NOT BABELCALL_LOWDOWN)
   return()
 endif()
 
-# Section 3 describes the provider, and section 7 the plugins.
+# Section 1 describes the recorder, section 3 the provider, and section 7 the plugins.
 set(sources "")
 if(BABELCALL_BUILD_PROVIDER)
-  file(GLOB sources CONFIGURE_DEPENDS man/*.3.md)
+  file(GLOB sources CONFIGURE_DEPENDS man/*.1.md man/*.3.md)
 endif()
 if(BABELCALL_BUILD_PLUGINS)
   file(GLOB plugin_sources CONFIGURE_DEPENDS man/*.7.md)
   list(APPEND sources ${plugin_sources})
 endif()
+set(component_of_1 record)
 set(component_of_3 ust-dev)
 set(component_of_7 plugins)
 

@@ -1,5 +1,5 @@
 // Build:   cc gcd.c $(pkg-config --cflags --libs babelcall-ust) -o gcd
-// Record:  ../record ./gcd
+// Record:  babelcall-record ./gcd
 // Read:    babeltrace2 trace -c sink.calls.tree
 #include <babelcall/call.h>
 

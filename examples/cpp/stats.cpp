@@ -1,5 +1,5 @@
 // Build:   cmake -S . -B build && cmake --build build
-// Record:  ../record build/stats
+// Record:  babelcall-record build/stats
 // Read:    babeltrace2 trace -c sink.calls.tree
 #include <babelcall/call.hpp>
 

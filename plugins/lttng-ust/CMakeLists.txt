@@ -29,6 +29,7 @@ target_link_options(babelcall-ust PRIVATE
 install(TARGETS babelcall-ust EXPORT babelcall
         LIBRARY COMPONENT ust NAMELINK_COMPONENT ust-dev)
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT ust-dev)
+install(PROGRAMS babelcall-record TYPE BIN COMPONENT record)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/babelcall)

@@ -120,7 +120,7 @@ def test_the_provider_alone_needs_no_babeltrace_and_brings_its_page(tmp_path):
     assert "babeltrace2" not in (build / "CMakeCache.txt").read_text() + output
     assert list(stage.rglob("libbabelcall-ust.so.0"))
     manual = stage / "usr" / "share" / "man"
-    assert files(manual) == {"man3/babelcall-ust.3"}
+    assert files(manual) == {"man1/babelcall-record.1", "man3/babelcall-ust.3"}
     assert '"1970-01-02"' in (manual / "man3" / "babelcall-ust.3").read_text()
 
 
@@ -139,7 +139,7 @@ def test_without_lowdown_only_the_pages_are_missing(tmp_path):
 @pytest.mark.parametrize("source", PAGES, ids=lambda source: source.stem)
 def test_a_page_has_a_summary_and_formats_without_warnings(source):
     page = BUILD / "doc" / source.stem
-    if page.suffix == ".3" and not (BUILD / "plugins" / "lttng-ust").exists():
+    if page.suffix != ".7" and not (BUILD / "plugins" / "lttng-ust").exists():
         pytest.skip("this build has no provider")
     assert f'"{page.stem} - ' in call("lexgrog", page)
 

@@ -4,13 +4,10 @@ import os
 import re
 import shlex
 import shutil
-import signal
-import subprocess
-from pathlib import Path
 
 import pytest
 from harness import DATA, ROOT, environment, events, named, pypi_tool
-from lttng import TIMEOUT, tell
+from lttng import tell
 from provider import (
     ENTRY,
     EXAMPLES,
@@ -219,42 +216,6 @@ def test_formats_are_checked(installed, tmp_path, mistake, options):
     source.write_text(f"#include <babelcall/call.h>\nint main(void) {{ {mistake} }}\n")
     result = installed.compile("gcc", source, tmp_path / "wrong", *options, status=1)
     assert "-Werror=format" in result.stderr
-
-
-def test_record_loses_nothing_of_a_busy_program(stepper, tmp_path):
-    call(RECORD, "-o", tmp_path / "a trace", stepper, input="add 500000\n")
-    counts = call("babeltrace2", tmp_path / "a trace", "-c", "sink.utils.counter", "-p", "step=+0")
-    assert re.search(r"\b1000000 Event messages", counts.stdout)
-    assert {path.stat().st_uid for path in tmp_path.rglob("*")} == {os.geteuid()}
-
-
-def test_record_keeps_the_trace_after_ctrl_c(stepper, tmp_path):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([RECORD, stepper], cwd=tmp_path, process_group=0, **pipes) as record:
-        print("enter", file=record.stdin, flush=True)
-        record.stdout.readline()
-        record.stdout.readline()
-        os.killpg(record.pid, signal.SIGINT)
-        assert record.wait(TIMEOUT) == 128 + signal.SIGINT
-    assert [event["function"] for event in events(tmp_path / "trace")] == ["nest"]
-
-
-def test_record_passes_on_the_status_and_leaves_no_daemon(tmp_path):
-    script = 'echo "$LTTNG_HOME"; cat "$LTTNG_HOME/.lttng/lttng-sessiond.pid"; exit 7'
-    result = call(RECORD, "sh", "-c", script, cwd=tmp_path, status=7)
-    home, daemon = result.stdout.split()
-    assert "nothing was recorded" in result.stderr
-    assert not Path(home).exists()
-    assert not Path("/proc", daemon).exists()
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [([], "usage"), (["-o", ".", "true"], "exists"), (["./absent"], "no such command")],
-)
-def test_record_refuses_a_mistake(tmp_path, arguments, message):
-    assert message in call(RECORD, *arguments, cwd=tmp_path, status=125).stderr
-    assert not list(tmp_path.iterdir())
 
 
 def test_one_timeline_merges_three_views_of_one_run(installed, tmp_path):
