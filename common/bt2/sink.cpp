@@ -61,6 +61,15 @@ void Sink::stop() noexcept
     finish_and_log(Ending::Interrupted);
 }
 
+void Sink::warn_if_incomplete(Ending ending) const
+{
+    if (ending != Ending::Complete) {
+        log().warning("The output is incomplete: {} stopped the reading early. Calls that seem "
+                      "never to return may have returned later",
+                      ending == Ending::Failed ? "an error" : "an interruption");
+    }
+}
+
 void Sink::finish_and_log(Ending ending) noexcept
 {
     if (!std::exchange(running_, false)) {

@@ -33,6 +33,9 @@ protected:
     /// Called once, unless the graph never ran.
     virtual void finish(Ending ending) = 0;
 
+    /// For `finish`, once an output is written.
+    void warn_if_incomplete(Ending ending) const;
+
 private:
     void finish_and_log(Ending ending) noexcept;
 

@@ -16,8 +16,10 @@ void FileSink::finish(bt2::Ending ending)
         log().warning("The run failed, so the existing output file is left as it was");
         return;
     }
+    is_complete_ = ending == bt2::Ending::Complete;
     write_end();
     output_.commit();
+    warn_if_incomplete(ending);
 }
 
 } // namespace babelcall::components

@@ -23,6 +23,8 @@ protected:
     virtual void write_end() = 0;
 
     io::Output& output() { return output_; }
+    /// False if an error or Ctrl-C stopped the reading. Known from `write_end` on.
+    bool is_complete() const { return is_complete_; }
 
     void on_message(bt2::Message message) override { has_records_ |= reader_.read(message); }
     void on_idle() override { output_.flush(); }
@@ -33,6 +35,7 @@ private:
     io::Output output_;
     events::MessageDecoder reader_;
     bool has_records_ = false;
+    bool is_complete_ = false;
 };
 
 } // namespace babelcall::components

@@ -21,6 +21,7 @@ void TraceSink::finish(bt2::Ending ending)
         destination_.commit();
         on_committed();
     }
+    warn_if_incomplete(ending);
 }
 
 } // namespace babelcall::components
