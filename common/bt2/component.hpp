@@ -22,6 +22,13 @@ struct Setup {
     Params params;
 };
 
+/// The argument of a source's static member `query`.
+struct Query {
+    std::string_view object;
+    Value params;
+    Logger log;
+};
+
 class Component {
 public:
     explicit Component(const Setup& setup) : self_{setup.self}, log_{setup.self} {}

@@ -11,6 +11,11 @@ Logger::Logger(bt_self_component* component)
       level_{bt_component_get_logging_level(bt_self_component_as_component(component))}
 {}
 
+Logger::Logger(bt_private_query_executor* query)
+    : component_name_{"babelcall"}, level_{bt_query_executor_get_logging_level(
+                                        bt_private_query_executor_as_query_executor_const(query))}
+{}
+
 void Logger::log(bt_logging_level level, std::string_view label, fmt::string_view format,
                  fmt::format_args args) const
 {

@@ -13,6 +13,7 @@ namespace babelcall::bt2 {
 class Logger {
 public:
     explicit Logger(bt_self_component* component);
+    explicit Logger(bt_private_query_executor* query);
 
     template <typename... Args>
     void error(fmt::format_string<Args...> format, Args&&... args) const

@@ -50,13 +50,13 @@ mip_versions(SelfClass* self, const bt_value*, void*, bt_logging_level,
 
 /// `Class::query` returns nothing for an object that it does not know.
 template <typename Class>
-bt_component_class_query_method_status query(bt_self_component_class_source* self,
-                                             bt_private_query_executor*, const char* object,
-                                             const bt_value* params, void*, const bt_value** result)
+bt_component_class_query_method_status
+query(bt_self_component_class_source* self, bt_private_query_executor* executor, const char* object,
+      const bt_value* params, void*, const bt_value** result)
 {
     return guard<bt_component_class_query_method_status>(
         bt_self_component_class_source_as_self_component_class(self), [&] {
-            *result = Class::query(object, Value{params}).release();
+            *result = Class::query({object, Value{params}, Logger{executor}}).release();
             return *result ? BT_COMPONENT_CLASS_QUERY_METHOD_STATUS_OK
                            : BT_COMPONENT_CLASS_QUERY_METHOD_STATUS_UNKNOWN_OBJECT;
         });

@@ -25,7 +25,7 @@ std::string trace_name(const std::string& path)
 
 } // namespace
 
-FileIterator::FileIterator(const bt2::IteratorSetup& setup, const Format& format,
+FileIterator::FileIterator(const bt2::IteratorSetup& setup, const FileFormat& format,
                            const bt2::Logger& log, Options options)
     : Iterator{setup}, format_{format}, log_{log}, options_{std::move(options)},
       is_pipe_{io::is_pipe(options_.path)}, stream_{*this, trace_name(options_.path),
@@ -96,21 +96,21 @@ bt2::Flow FileIterator::send_records()
             progress_.emplace(options_.path, input_->file.size());
         }
     }
-    Reading& reading = *input_->reading;
+    RecordCursor& cursor = *input_->cursor;
     for (bool has_sent = false; has_room(); has_sent = true) {
-        const io::Supply supply = reading.advance();
-        if (supply == io::Supply::Quiet) {
+        const io::ReadStatus status = cursor.advance();
+        if (status == io::ReadStatus::Quiet) {
             return has_sent || wait_for_pipe() ? bt2::Flow::More : rest();
         }
         declare();
-        if (supply == io::Supply::End) {
+        if (status == io::ReadStatus::End) {
             close();
             break;
         }
-        reading.send(stream_);
+        cursor.send(stream_);
         if (++record_count_ == records_before_second_thread && input_->file.is_regular() &&
             !options_.follow && io::has_spare_processor()) {
-            reading.read_ahead();
+            cursor.read_ahead();
         }
         if (record_count_ % records_per_progress == 0 && progress_) {
             progress_->update(input_->file.position());
@@ -148,7 +148,7 @@ bt2::Flow FileIterator::rest()
         const absl::Time promise = absl::Now() - greatest_write_delay;
         const std::int64_t time = absl::ToUnixNanos(promise);
         if (promise - absl::FromUnixNanos(stream_.time()) > absl::Milliseconds(50) &&
-            input_->reading->skip_to(time)) {
+            input_->cursor->skip_to(time)) {
             stream_.inactivity(time);
         }
     }
@@ -158,7 +158,7 @@ bt2::Flow FileIterator::rest()
 void FileIterator::declare()
 {
     if (!has_declared_) {
-        input_->reading->declare(stream_);
+        input_->cursor->declare(stream_);
         has_declared_ = true;
     }
 }
@@ -178,7 +178,7 @@ void FileIterator::warn()
     if (!input_ || std::exchange(options_.has_warned, true)) {
         return;
     }
-    const std::vector<std::string> warnings = input_->reading->finish();
+    const std::vector<std::string> warnings = input_->cursor->finish();
     if (input_->decompressed.was_cut_short()) {
         log_.warning("`{}` was cut short: its compressed data ends early", options_.path);
     }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bt2/downstream.hpp"
-#include "components/format.hpp"
+#include "components/file_format.hpp"
 #include "io/decoded_input.hpp"
 #include "io/file_input.hpp"
 #include "io/progress_bar.hpp"
@@ -14,14 +14,14 @@ namespace babelcall::components {
 
 /// An input with the layers that turn its bytes into records.
 struct OpenInput {
-    OpenInput(const Format& format, const std::string& path, bool follow)
+    OpenInput(const FileFormat& format, const std::string& path, bool follow)
         : file{path, follow},
-          decompressed{file, io::find_decompressor, path}, reading{format.read(decompressed, path)}
+          decompressed{file, io::find_decompressor, path}, cursor{format.open(decompressed, path)}
     {}
 
     io::FileInput file;
     io::DecodedInput decompressed;
-    std::unique_ptr<Reading> reading;
+    std::unique_ptr<RecordCursor> cursor;
 };
 
 /// Sends the records of one input as one stream.
@@ -35,7 +35,7 @@ public:
         bool& has_warned;
     };
 
-    FileIterator(const bt2::IteratorSetup& setup, const Format& format, const bt2::Logger& log,
+    FileIterator(const bt2::IteratorSetup& setup, const FileFormat& format, const bt2::Logger& log,
                  Options options);
     ~FileIterator() override;
 
@@ -55,7 +55,7 @@ private:
     void close();
     void warn();
 
-    const Format& format_;
+    const FileFormat& format_;
     const bt2::Logger& log_;
     Options options_;
     bool is_pipe_;

@@ -22,7 +22,7 @@ std::vector<std::string> port_names(const std::vector<std::string>& paths)
     return names;
 }
 
-FileSource::FileSource(const bt2::Setup& setup, std::unique_ptr<Format> format)
+FileSource::FileSource(const bt2::Setup& setup, std::unique_ptr<FileFormat> format)
     : Source{setup}, format_{std::move(format)}, paths_{setup.params.strings("inputs")},
       follows_{setup.params.flag("follow")}, has_warned_(paths_.size()),
       is_being_read_(paths_.size())

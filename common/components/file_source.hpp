@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bt2/iterator.hpp"
-#include "components/format.hpp"
+#include "components/file_format.hpp"
 
 namespace babelcall::components {
 
@@ -25,10 +25,10 @@ public:
     std::unique_ptr<bt2::Iterator> iterate(const bt2::IteratorSetup& setup) override;
 
 protected:
-    FileSource(const bt2::Setup& setup, std::unique_ptr<Format> format);
+    FileSource(const bt2::Setup& setup, std::unique_ptr<FileFormat> format);
 
 private:
-    std::unique_ptr<Format> format_;
+    std::unique_ptr<FileFormat> format_;
     std::vector<std::string> paths_;
     bool follows_;
     std::deque<bool> has_warned_;

@@ -17,13 +17,13 @@ struct TimeRange {
     std::int64_t end;
 };
 
-std::optional<TimeRange> time_range(const Format& format, const std::string& path)
+std::optional<TimeRange> time_range(const FileFormat& format, const std::string& path)
 {
     const OpenInput input{format, path, false};
     std::optional<TimeRange> range;
     try {
-        while (input.reading->advance() != io::Supply::End) {
-            const std::int64_t time = input.reading->time();
+        while (input.cursor->advance() != io::ReadStatus::End) {
+            const std::int64_t time = input.cursor->time();
             range = TimeRange{range ? range->begin : time, time};
         }
     } catch (const base::Error&) {
@@ -43,10 +43,11 @@ std::string Candidate::head(std::size_t size) const
     return io::read_head(file, size);
 }
 
-QueryResult support_info(bt2::Value params, const std::function<double(const Candidate&)>& weigh)
+QueryResult support_info(const bt2::Query& query,
+                         const std::function<double(const Candidate&)>& weigh)
 {
-    const auto type = params["type"].string();
-    const auto path = params["input"].string();
+    const auto type = query.params["type"].string();
+    const auto path = query.params["input"].string();
     if (!type || !path) {
         throw base::Error{"The query needs the string parameters `type` and `input`"};
     }
@@ -63,7 +64,7 @@ QueryResult support_info(bt2::Value params, const std::function<double(const Can
     return result;
 }
 
-QueryResult trace_infos(const bt2::Params& params, const Format& format)
+QueryResult trace_infos(const bt2::Params& params, const FileFormat& format)
 {
     const auto paths = params.strings("inputs");
     const auto ports = port_names(paths);

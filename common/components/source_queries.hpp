@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "bt2/params.hpp"
-#include "components/format.hpp"
+#include "bt2/component.hpp"
+#include "components/file_format.hpp"
 
 // The answers that make a FileSource behave as a stock source does.
 namespace babelcall::components {
@@ -33,9 +33,10 @@ inline constexpr double none = 0;
 } // namespace weight
 
 /// Answers `babeltrace.support-info`. It never claims a directory, so never a CTF trace.
-QueryResult support_info(bt2::Value params, const std::function<double(const Candidate&)>& weigh);
+QueryResult support_info(const bt2::Query& query,
+                         const std::function<double(const Candidate&)>& weigh);
 
 /// Answers `babeltrace.trace-infos`, reading each regular file to learn its time range.
-QueryResult trace_infos(const bt2::Params& params, const Format& format);
+QueryResult trace_infos(const bt2::Params& params, const FileFormat& format);
 
 } // namespace babelcall::components

@@ -28,28 +28,28 @@ Chunk DecodedInput::read(std::span<char> buffer)
             has_chosen_ = true;
         }
         if (const std::size_t size = has_chosen_ ? decode(buffer) : 0) {
-            return {Supply::Data, size};
+            return {ReadStatus::Data, size};
         }
         const Chunk chunk = has_chosen_ && !codec_ ? encoded_.read(buffer) : Chunk{fetch()};
-        if (chunk.supply == Supply::Restarted) {
+        if (chunk.status == ReadStatus::Restarted) {
             codec_.reset();
             has_chosen_ = false;
             pending_ = {};
             bytes_in_ = bytes_out_ = 0;
-        } else if (chunk.supply == Supply::End && !has_chosen_) {
+        } else if (chunk.status == ReadStatus::End && !has_chosen_) {
             codec_ = find_codec_(pending_);
             has_chosen_ = true;
             continue;
-        } else if (chunk.supply == Supply::End && codec_) {
+        } else if (chunk.status == ReadStatus::End && codec_) {
             was_cut_short_ = !pending_.empty() || !codec_->is_at_boundary();
         }
-        if (chunk.supply != Supply::Data || chunk.size > 0) {
+        if (chunk.status != ReadStatus::Data || chunk.size > 0) {
             return chunk;
         }
     }
 }
 
-Supply DecodedInput::fetch()
+ReadStatus DecodedInput::fetch()
 {
     const std::size_t kept = pending_.size();
     if (kept > 0) {
@@ -59,7 +59,7 @@ Supply DecodedInput::fetch()
     const Chunk chunk = encoded_.read(std::span{storage_}.subspan(kept));
     pending_ = {storage_.data(), kept + chunk.size};
     bytes_in_ += chunk.size;
-    return chunk.supply;
+    return chunk.status;
 }
 
 std::size_t DecodedInput::decode(std::span<char> buffer)

@@ -37,7 +37,7 @@ public:
     bool was_cut_short() const override { return was_cut_short_ || encoded_.was_cut_short(); }
 
 private:
-    Supply fetch();
+    ReadStatus fetch();
     std::size_t decode(std::span<char> buffer);
 
     Input& encoded_;

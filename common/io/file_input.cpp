@@ -125,10 +125,10 @@ bool FileInput::open()
 Chunk FileInput::read(std::span<char> buffer)
 {
     if (has_ended_) {
-        return {Supply::End};
+        return {ReadStatus::End};
     }
     if (!file_ && !open()) {
-        return {Supply::Quiet};
+        return {ReadStatus::Quiet};
     }
     if (!is_regular_ || follows_) {
         return is_regular_ ? follow(buffer) : read_pipe(buffer);
@@ -152,21 +152,21 @@ Chunk FileInput::read_pipe(std::span<char> buffer)
     // A FIFO opened after its writer left never polls as hung up: only reading shows its end.
     // Before the first byte, though, no writer means that it has yet to come.
     const bool may_have_ended = position() > 0 && (::fcntl(file_.get(), F_GETFL) & O_NONBLOCK) != 0;
-    return may_have_ended || poll_input(file_, 0) > 0 ? read_now(buffer) : Chunk{Supply::Quiet};
+    return may_have_ended || poll_input(file_, 0) > 0 ? read_now(buffer) : Chunk{ReadStatus::Quiet};
 }
 
 Chunk FileInput::read_now(std::span<char> buffer)
 {
     const ssize_t size = ::read(file_.get(), buffer.data(), buffer.size());
     if (size < 0 && (errno == EAGAIN || errno == EINTR)) {
-        return {Supply::Quiet};
+        return {ReadStatus::Quiet};
     }
     if (size < 0) {
         throw base::Error{"Cannot read `{}` at byte {}: {}", path_, position(),
                           std::strerror(errno)};
     }
     position_ += static_cast<std::uint64_t>(size);
-    return {size > 0 ? Supply::Data : Supply::End, static_cast<std::size_t>(size)};
+    return {size > 0 ? ReadStatus::Data : ReadStatus::End, static_cast<std::size_t>(size)};
 }
 
 Chunk FileInput::follow(std::span<char> buffer)
@@ -178,14 +178,14 @@ Chunk FileInput::follow(std::span<char> buffer)
     // Look before reading, so that the old file's last records are not missed.
     const bool replaced = was_replaced();
     const Chunk chunk = read_now(buffer);
-    if (chunk.supply == Supply::Data) {
+    if (chunk.status == ReadStatus::Data) {
         constexpr std::size_t tail_size = 256;
         const auto last = buffer.first(chunk.size).last(std::min(chunk.size, tail_size));
         tail_.append(last.begin(), last.end());
         tail_.erase(0, tail_.size() - std::min(tail_.size(), tail_size));
         return chunk;
     }
-    return replaced && open() ? restart() : Chunk{Supply::Quiet};
+    return replaced && open() ? restart() : Chunk{ReadStatus::Quiet};
 }
 
 /// The size alone would miss a file that was truncated and has grown back since.
@@ -210,7 +210,7 @@ Chunk FileInput::restart()
 {
     position_ = 0;
     tail_.clear();
-    return {Supply::Restarted};
+    return {ReadStatus::Restarted};
 }
 
 } // namespace babelcall::io

@@ -6,7 +6,7 @@
 namespace babelcall::io {
 
 /// What asking an input for more gave. No reader ever blocks.
-enum class Supply {
+enum class ReadStatus {
     Data,
     /// Nothing yet, from a pipe or a followed file.
     Quiet,
@@ -16,8 +16,8 @@ enum class Supply {
 };
 
 struct Chunk {
-    Supply supply;
-    /// Not 0 exactly when `supply` is Data.
+    ReadStatus status;
+    /// Not 0 exactly when `status` is Data.
     std::size_t size = 0;
 };
 

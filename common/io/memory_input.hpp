@@ -20,7 +20,7 @@ public:
     {
         const std::size_t size = bytes_.copy(buffer.data(), std::min(buffer.size(), piece_size_));
         bytes_.remove_prefix(size);
-        return {size > 0 ? Supply::Data : Supply::End, size};
+        return {size > 0 ? ReadStatus::Data : ReadStatus::End, size};
     }
 
 private:

@@ -27,7 +27,7 @@ public:
     explicit FloorSource(const bt2::Setup& setup);
 
     std::unique_ptr<bt2::Iterator> iterate(const bt2::IteratorSetup& setup) override;
-    static bt2::Shared<bt2::ValueBuilder> query(std::string_view, bt2::Value) { return {}; }
+    static bt2::Shared<bt2::ValueBuilder> query(const bt2::Query&) { return {}; }
 
 private:
     Options options_;

@@ -68,7 +68,7 @@ Transcript transcribe(Reader& reader, SpellCurrent spell_current)
 {
     Transcript transcript;
     try {
-        while (reader.advance() != io::Supply::End) {
+        while (reader.advance() != io::ReadStatus::End) {
             transcript.records.push_back(spell_current());
         }
     } catch (const base::Error& error) {

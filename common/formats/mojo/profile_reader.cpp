@@ -13,23 +13,23 @@ ProfileReader::ProfileReader(io::Input& input, std::string name, const ReadOptio
     : input_{input}, name_{std::move(name)}, options_{options}, scanner_{input}
 {}
 
-io::Supply ProfileReader::advance()
+io::ReadStatus ProfileReader::advance()
 {
     if (!has_gathered_ && !gather_leading_metadata()) {
-        return io::Supply::Quiet;
+        return io::ReadStatus::Quiet;
     }
     if (next_leading_ < leading_.size()) {
         const auto& [key, value] = leading_[next_leading_++];
         give(Metadata{key, value}, 0);
-        return io::Supply::Data;
+        return io::ReadStatus::Data;
     }
-    const io::Supply supply = decode();
-    if (supply == io::Supply::Data) {
+    const io::ReadStatus status = decode();
+    if (status == io::ReadStatus::Data) {
         give(decoder_.records()[next_record_++], decoder_.now());
-    } else if (supply == io::Supply::End && failure_) {
+    } else if (status == io::ReadStatus::End && failure_) {
         std::rethrow_exception(failure_);
     }
-    return supply;
+    return status;
 }
 
 /// Returns false if the input went quiet first.
@@ -37,11 +37,11 @@ bool ProfileReader::gather_leading_metadata()
 {
     constexpr std::size_t most_gathered = 32;
     while (leading_.size() < most_gathered && !(setting("mode") && setting("interval"))) {
-        const io::Supply supply = decode();
-        if (supply == io::Supply::Quiet) {
+        const io::ReadStatus status = decode();
+        if (status == io::ReadStatus::Quiet) {
             return false;
         }
-        const auto* const metadata = supply == io::Supply::Data
+        const auto* const metadata = status == io::ReadStatus::Data
                                          ? std::get_if<Metadata>(&decoder_.records()[next_record_])
                                          : nullptr;
         if (!metadata) {
@@ -71,11 +71,11 @@ void ProfileReader::give(const Record& record, std::int64_t elapsed_us)
 }
 
 /// Gives Data when the decoder has a record at `next_record_`.
-io::Supply ProfileReader::decode()
+io::ReadStatus ProfileReader::decode()
 {
     std::vector<Record>& records = decoder_.records();
     if (next_record_ < records.size()) {
-        return io::Supply::Data;
+        return io::ReadStatus::Data;
     }
     records.clear();
     next_record_ = 0;
@@ -91,17 +91,19 @@ io::Supply ProfileReader::decode()
         decoder_.end_file();
     }
     version_ = std::max(version_, scanner_.version());
-    return !records.empty() ? io::Supply::Data : has_ended_ ? io::Supply::End : io::Supply::Quiet;
+    return !records.empty() ? io::ReadStatus::Data
+           : has_ended_     ? io::ReadStatus::End
+                            : io::ReadStatus::Quiet;
 }
 
 void ProfileReader::read_events()
 {
     while (!has_ended_ && decoder_.records().empty()) {
-        const io::Supply supply = has_event_ ? io::Supply::Data : scanner_.next(event_);
-        if (supply == io::Supply::Data) {
+        const io::ReadStatus status = has_event_ ? io::ReadStatus::Data : scanner_.next(event_);
+        if (status == io::ReadStatus::Data) {
             has_event_ = !decoder_.apply(event_, scanner_.version());
             quiet_since_.reset();
-        } else if (supply == io::Supply::Quiet) {
+        } else if (status == io::ReadStatus::Quiet) {
             // Only the next sample shows for sure that one has ended, but it may be long in coming.
             quiet_since_ = quiet_since_.value_or(Clock::now());
             if (Clock::now() - *quiet_since_ > std::chrono::milliseconds{300} &&
@@ -109,7 +111,7 @@ void ProfileReader::read_events()
                 decoder_.flush();
             }
             return;
-        } else if (supply == io::Supply::Restarted) {
+        } else if (status == io::ReadStatus::Restarted) {
             decoder_.end_file();
         } else {
             has_ended_ = true;

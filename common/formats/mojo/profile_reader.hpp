@@ -25,7 +25,7 @@ public:
     ProfileReader(io::Input& input, std::string name, const ReadOptions& options);
 
     /// Gives Data, Quiet or End. Every record before a failure is given before it is thrown.
-    io::Supply advance();
+    io::ReadStatus advance();
     const Record& current() const { return current_; }
     /// Nanoseconds since the Unix epoch.
     std::int64_t time() const { return time_; }
@@ -46,7 +46,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    io::Supply decode();
+    io::ReadStatus decode();
     void read_events();
     void end_file(bool is_inside_event);
     bool gather_leading_metadata();

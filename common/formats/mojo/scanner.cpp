@@ -8,7 +8,7 @@
 
 namespace babelcall::mojo {
 
-io::Supply Scanner::next_of_any_kind(RawEvent& event)
+io::ReadStatus Scanner::next_of_any_kind(RawEvent& event)
 {
     for (;;) {
         event_start_ = cursor_;
@@ -16,24 +16,24 @@ io::Supply Scanner::next_of_any_kind(RawEvent& event)
             continue;
         }
         if (version_ != 0 && take_event(event)) {
-            return io::Supply::Data;
+            return io::ReadStatus::Data;
         }
         cursor_ = event_start_;
-        const io::Supply supply = refill();
-        if (supply == io::Supply::End && version_ == 0) {
+        const io::ReadStatus status = refill();
+        if (status == io::ReadStatus::End && version_ == 0) {
             check_magic(true);
-        } else if (supply == io::Supply::Restarted) {
+        } else if (status == io::ReadStatus::Restarted) {
             version_ = 0;
             buffer_offset_ = 0;
             end_ = cursor_;
         }
-        if (supply != io::Supply::Data) {
-            return supply;
+        if (status != io::ReadStatus::Data) {
+            return status;
         }
     }
 }
 
-io::Supply Scanner::refill()
+io::ReadStatus Scanner::refill()
 {
     const auto kept = static_cast<std::size_t>(end_ - cursor_);
     buffer_offset_ = offset();
@@ -45,7 +45,7 @@ io::Supply Scanner::refill()
     end_ = cursor_ + kept;
     const io::Chunk chunk = input_.read(std::span{buffer_}.subspan(kept));
     end_ += chunk.size;
-    return chunk.supply;
+    return chunk.status;
 }
 
 void Scanner::check_magic(bool has_ended) const

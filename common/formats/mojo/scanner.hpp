@@ -27,7 +27,7 @@ public:
     explicit Scanner(io::Input& input) : input_{input} {}
 
     /// On Data, `event` is valid until the next call.
-    io::Supply next(RawEvent& event)
+    io::ReadStatus next(RawEvent& event)
     {
         // Nine events in ten are frame references.
         constexpr std::ptrdiff_t longest_reference = 11;
@@ -39,7 +39,7 @@ public:
             if (!take_short_key(event.numbers[0])) {
                 take_number(event.numbers[0]);
             }
-            return io::Supply::Data;
+            return io::ReadStatus::Data;
         }
         return next_of_any_kind(event);
     }
@@ -54,8 +54,8 @@ public:
     bool is_inside_event() const { return cursor_ != end_; }
 
 private:
-    io::Supply next_of_any_kind(RawEvent& event);
-    io::Supply refill();
+    io::ReadStatus next_of_any_kind(RawEvent& event);
+    io::ReadStatus refill();
     void check_magic(bool has_ended) const;
 
     // These return false when the bytes run out.

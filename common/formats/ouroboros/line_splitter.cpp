@@ -8,7 +8,7 @@
 
 namespace babelcall::ouroboros {
 
-io::Supply LineSplitter::next(std::string_view& lines)
+io::ReadStatus LineSplitter::next(std::string_view& lines)
 {
     lines = {};
     if (!block_ || end_ == block_->capacity()) {
@@ -18,7 +18,7 @@ io::Supply LineSplitter::next(std::string_view& lines)
     const io::Chunk chunk = input_.read({data + end_, block_->capacity() - end_});
     std::size_t added = chunk.size;
     const bool file_ended =
-        chunk.supply == io::Supply::End || chunk.supply == io::Supply::Restarted;
+        chunk.status == io::ReadStatus::End || chunk.status == io::ReadStatus::Restarted;
     if (file_ended && end_ > begin_) {
         data[end_] = '\n';
         added = 1;
@@ -30,7 +30,7 @@ io::Supply LineSplitter::next(std::string_view& lines)
         lines = {data + begin_, last_newline + 1};
         begin_ += lines.size();
     }
-    return chunk.supply;
+    return chunk.status;
 }
 
 void LineSplitter::start_block()

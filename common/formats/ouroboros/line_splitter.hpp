@@ -52,7 +52,7 @@ public:
     /// Sets `lines` to zero or more lines, each ending in LF, which lie in `block()`. At the end
     /// of a file, an unfinished line is given one. Throws std::length_error for a line over the
     /// limit.
-    io::Supply next(std::string_view& lines);
+    io::ReadStatus next(std::string_view& lines);
 
     const std::shared_ptr<TextBlock>& block() const { return block_; }
 

@@ -89,7 +89,7 @@ void Parser::read(Batch& batch)
     try {
         std::string_view lines;
         try {
-            batch.supply = splitter_.next(lines);
+            batch.status = splitter_.next(lines);
         } catch (const std::length_error&) {
             throw base::Error{"`{}`, line {}: the line is over the limit of {} MiB", name_, line_,
                               limits::line_bytes >> 20};
@@ -97,13 +97,13 @@ void Parser::read(Batch& batch)
         batch.block = splitter_.block();
         note_head(lines);
         parse_lines(lines);
-        if (batch.supply == io::Supply::Restarted) {
+        if (batch.status == io::ReadStatus::Restarted) {
             line_ = 1;
-        } else if (batch.supply == io::Supply::End) {
+        } else if (batch.status == io::ReadStatus::End) {
             check_end();
         }
     } catch (...) {
-        batch.supply = io::Supply::End;
+        batch.status = io::ReadStatus::End;
         batch.failure = std::current_exception();
     }
 }

@@ -16,8 +16,8 @@ struct Batch {
     std::vector<ParsedRecord> records;
     /// Holds their text.
     std::shared_ptr<TextBlock> block;
-    io::Supply supply = io::Supply::Data;
-    /// Set, with `supply` at End, if the input cannot be read any further.
+    io::ReadStatus status = io::ReadStatus::Data;
+    /// Set, with `status` at End, if the input cannot be read any further.
     std::exception_ptr failure;
     /// At the end: the input holds something, but no record. `failure` says what it is.
     bool is_foreign = false;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "formats/ouroboros/clock_mender.hpp"
+#include "formats/ouroboros/clock_corrector.hpp"
 #include "formats/ouroboros/lanes.hpp"
 
 namespace babelcall::ouroboros {

@@ -111,7 +111,7 @@ void Timeline::place_entry(Node& entry, std::optional<std::int64_t> following)
         entry.latest = base::latest_time;
         return;
     }
-    entry.time = mender_.mend(entry.recorded, following, entry.thread->clock, floor_);
+    entry.time = corrector_.correct(entry.recorded, following, entry.thread->clock, floor_);
     horizon_ = entry.time - settling_time;
     if (resolution_ == 0) {
         // What came before the first time belongs with it, not in 1970.

@@ -51,7 +51,7 @@ public:
     /// Promises that nothing will come before `time`. The timeline must be empty.
     void advance_to(std::int64_t time);
 
-    std::uint64_t clock_steps_back() const { return mender_.steps_back(); }
+    std::uint64_t clock_steps_back() const { return corrector_.steps_back(); }
 
 private:
     /// What follows the record fills one cache line, and is all that timing and sorting touch.
@@ -117,7 +117,7 @@ private:
     Thread unattached_;
     base::Pool<Call> calls_;
     OpenCalls open_calls_;
-    ClockMender mender_;
+    ClockCorrector corrector_;
 
     /// Nothing may be placed before `floor_`. What lies before `horizon_` need not wait.
     std::int64_t floor_ = 0;

@@ -11,19 +11,19 @@ TraceReader::TraceReader(io::Input& input, std::string name, const ReadOptions& 
       parser_{text_, name_, TimeReader{options.zone, options.boot_time}}, timeline_{options.window}
 {}
 
-io::Supply TraceReader::advance()
+io::ReadStatus TraceReader::advance()
 {
     for (;;) {
         if (timeline_.oldest() < due_ || timeline_.has_due()) {
             pop_record();
-            return io::Supply::Data;
+            return io::ReadStatus::Data;
         }
         if (next_in_batch_ < batch_.records.size()) {
             push_record();
-        } else if (batch_.supply != io::Supply::End) {
+        } else if (batch_.status != io::ReadStatus::End) {
             read_batch();
-            if (batch_.supply == io::Supply::Quiet && !release_overdue()) {
-                return io::Supply::Quiet;
+            if (batch_.status == io::ReadStatus::Quiet && !release_overdue()) {
+                return io::ReadStatus::Quiet;
             }
         } else if (!timeline_.is_empty() && !batch_.is_foreign) {
             due_ = timeline_.pushed();
@@ -32,7 +32,7 @@ io::Supply TraceReader::advance()
         } else if (options_.strict && text_.was_cut_short()) {
             throw base::Error{"`{}` was cut short", name_};
         } else {
-            return io::Supply::End;
+            return io::ReadStatus::End;
         }
     }
 }
@@ -96,7 +96,7 @@ bool TraceReader::release_overdue()
 void TraceReader::fail(std::exception_ptr failure)
 {
     batch_.records.clear();
-    batch_.supply = io::Supply::End;
+    batch_.status = io::ReadStatus::End;
     batch_.failure = std::move(failure);
     batch_.is_foreign = false;
 }

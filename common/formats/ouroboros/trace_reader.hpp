@@ -30,7 +30,7 @@ public:
     TraceReader(io::Input& input, std::string name, const ReadOptions& options);
 
     /// Gives Data, Quiet or End. Every record before a failure is given before it is thrown.
-    io::Supply advance();
+    io::ReadStatus advance();
     const Record& current() const { return current_->record; }
     /// Nanoseconds since the Unix epoch.
     std::int64_t time() const { return current_->time; }

@@ -8,7 +8,7 @@
 #include "base/arithmetic.hpp"
 #include "base/error.hpp"
 #include "base/time.hpp"
-#include "components/reading_of.hpp"
+#include "components/reader_cursor.hpp"
 #include "events/event_writer.hpp"
 #include "formats/mojo/profile_reader.hpp"
 #include "io/decoded_input.hpp"
@@ -20,11 +20,11 @@
 namespace babelcall::plugin {
 namespace {
 
-class ProfileReading final : public components::ReadingOf<mojo::ProfileReader> {
+class ProfileCursor final : public components::ReaderCursor<mojo::ProfileReader> {
 public:
-    ProfileReading(io::Input& input, const std::string& path, const mojo::ReadOptions& options,
-                   events::FrameForm form)
-        : ReadingOf{input, path, options}, form_{form}
+    ProfileCursor(io::Input& input, const std::string& path, const mojo::ReadOptions& options,
+                  events::FrameForm form)
+        : ReaderCursor{input, path, options}, form_{form}
     {}
 
     void declare(bt2::StreamWriter& stream) const override
@@ -84,7 +84,7 @@ std::int64_t length_of_recording(const std::string& path)
     mojo::ProfileReader reader{decompressed, path, {}};
     std::int64_t duration_us = 0;
     try {
-        while (reader.advance() != io::Supply::End) {
+        while (reader.advance() != io::ReadStatus::End) {
             const auto* const metadata = std::get_if<model::Metadata>(&reader.current());
             if (metadata && metadata->key == "duration") {
                 const std::string_view text = metadata->value;
@@ -109,7 +109,7 @@ std::int64_t start_from_mtime(const std::string& path)
     return std::max<std::int64_t>(base::saturating_add(end, -length_of_recording(path)), 0);
 }
 
-class ProfileFormat final : public components::Format {
+class ProfileFormat final : public components::FileFormat {
 public:
     explicit ProfileFormat(const bt2::Params& params)
         : form_{params.choice<events::FrameForm>("frames").value_or(events::FrameForm::Inline)}
@@ -123,14 +123,14 @@ public:
         }
     }
 
-    std::unique_ptr<components::Reading> read(io::Input& input,
-                                              const std::string& path) const override
+    std::unique_ptr<components::RecordCursor> open(io::Input& input,
+                                                   const std::string& path) const override
     {
         mojo::ReadOptions options = options_;
         if (starts_from_mtime_) {
             options.start_time = start_from_mtime(path);
         }
-        return std::make_unique<ProfileReading>(input, path, options, form_);
+        return std::make_unique<ProfileCursor>(input, path, options, form_);
     }
 
 private:
@@ -172,13 +172,13 @@ MojoSource::MojoSource(const bt2::Setup& setup)
     : FileSource{setup, std::make_unique<ProfileFormat>(setup.params)}
 {}
 
-components::QueryResult MojoSource::query(std::string_view object, bt2::Value arguments)
+components::QueryResult MojoSource::query(const bt2::Query& query)
 {
-    if (object == "babeltrace.support-info") {
-        return components::support_info(arguments, weigh);
+    if (query.object == "babeltrace.support-info") {
+        return components::support_info(query, weigh);
     }
-    if (object == "babeltrace.trace-infos") {
-        const bt2::Params checked{arguments, params};
+    if (query.object == "babeltrace.trace-infos") {
+        const bt2::Params checked{query.params, params};
         return components::trace_infos(checked, ProfileFormat{checked});
     }
     return {};

@@ -1,6 +1,6 @@
 #include "file_source/file_source.hpp"
 
-#include "components/reading_of.hpp"
+#include "components/reader_cursor.hpp"
 #include "events/event_writer.hpp"
 #include "formats/ouroboros/trace_reader.hpp"
 #include "io/file_kind.hpp"
@@ -10,9 +10,9 @@
 namespace babelcall::plugin {
 namespace {
 
-class TraceReading final : public components::ReadingOf<ouroboros::TraceReader> {
+class TraceCursor final : public components::ReaderCursor<ouroboros::TraceReader> {
 public:
-    using ReadingOf::ReadingOf;
+    using ReaderCursor::ReaderCursor;
 
     void declare(bt2::StreamWriter& stream) const override
     {
@@ -22,7 +22,7 @@ public:
     void send(bt2::StreamWriter& stream) override { events::send_event(stream, time(), current()); }
 };
 
-class TraceFormat final : public components::Format {
+class TraceFormat final : public components::FileFormat {
 public:
     explicit TraceFormat(const bt2::Params& params)
     {
@@ -36,36 +36,36 @@ public:
         }
     }
 
-    std::unique_ptr<components::Reading> read(io::Input& input,
-                                              const std::string& path) const override
+    std::unique_ptr<components::RecordCursor> open(io::Input& input,
+                                                   const std::string& path) const override
     {
-        return std::make_unique<TraceReading>(input, path, options_);
+        return std::make_unique<TraceCursor>(input, path, options_);
     }
 
 private:
     ouroboros::ReadOptions options_;
 };
 
-struct Census {
+struct LineCounts {
     std::size_t records = 0;
     std::size_t other_lines = 0;
 };
 
-Census take_census(std::string_view head)
+LineCounts count_lines(std::string_view head)
 {
     io::MemoryInput bytes{head};
     io::DecodedInput text{bytes, io::find_utf16_decoder, {}};
     ouroboros::Parser parser{text, {}, ouroboros::TimeReader{absl::UTCTimeZone(), 0}};
-    Census census;
-    for (ouroboros::Batch batch; batch.supply != io::Supply::End && census.records == 0;) {
+    LineCounts counts;
+    for (ouroboros::Batch batch; batch.status != io::ReadStatus::End && counts.records == 0;) {
         parser.read(batch);
         for (const ouroboros::ParsedRecord& parsed : batch.records) {
             const bool is_record = !std::holds_alternative<model::Malformed>(parsed.record) &&
                                    !std::holds_alternative<model::Other>(parsed.record);
-            ++(is_record ? census.records : census.other_lines);
+            ++(is_record ? counts.records : counts.other_lines);
         }
     }
-    return census;
+    return counts;
 }
 
 double weigh(const components::Candidate& candidate)
@@ -80,14 +80,14 @@ double weigh(const components::Candidate& candidate)
         return components::weight::none;
     }
     const bool has_usual_name = candidate.path.find("debug.info") != std::string::npos;
-    Census census = take_census(head);
-    if (census.records == 0) {
+    LineCounts counts = count_lines(head);
+    if (counts.records == 0) {
         // A kernel capture can start with a whole boot log.
-        census = take_census(candidate.head(std::size_t{candidate.is_named ? 4096U : 256U} << 10));
+        counts = count_lines(candidate.head(std::size_t{candidate.is_named ? 4096U : 256U} << 10));
     }
     // In a directory, leave alone a document that merely quotes a record or two.
-    if (census.records > 0 &&
-        (candidate.is_named || has_usual_name || census.records >= census.other_lines)) {
+    if (counts.records > 0 &&
+        (candidate.is_named || has_usual_name || counts.records >= counts.other_lines)) {
         return components::weight::likely;
     }
     const bool is_json = kind == io::FileKind::JsonArray || kind == io::FileKind::PrettyJson ||
@@ -105,13 +105,13 @@ OuroborosSource::OuroborosSource(const bt2::Setup& setup)
     : FileSource{setup, std::make_unique<TraceFormat>(setup.params)}
 {}
 
-components::QueryResult OuroborosSource::query(std::string_view object, bt2::Value arguments)
+components::QueryResult OuroborosSource::query(const bt2::Query& query)
 {
-    if (object == "babeltrace.support-info") {
-        return components::support_info(arguments, weigh);
+    if (query.object == "babeltrace.support-info") {
+        return components::support_info(query, weigh);
     }
-    if (object == "babeltrace.trace-infos") {
-        const bt2::Params checked{arguments, params};
+    if (query.object == "babeltrace.trace-infos") {
+        const bt2::Params checked{query.params, params};
         return components::trace_infos(checked, TraceFormat{checked});
     }
     return {};

@@ -26,7 +26,7 @@ public:
 
     explicit OuroborosSource(const bt2::Setup& setup);
 
-    static components::QueryResult query(std::string_view object, bt2::Value arguments);
+    static components::QueryResult query(const bt2::Query& query);
 };
 
 } // namespace babelcall::plugin

@@ -26,7 +26,7 @@ std::vector<std::string> stacks(std::string_view bytes)
     io::MemoryInput input{bytes};
     ProfileReader reader{input, "input", {}};
     std::vector<std::string> found;
-    while (reader.advance() != io::Supply::End) {
+    while (reader.advance() != io::ReadStatus::End) {
         if (const auto* const sample = std::get_if<Sample>(&reader.current())) {
             std::string& names = found.emplace_back();
             for (const Frame* const frame : sample->frames) {

@@ -11,12 +11,12 @@
 namespace babelcall::components {
 
 /// One pass over one input, record by record, in time order.
-class Reading {
+class RecordCursor {
 public:
-    virtual ~Reading() = default;
+    virtual ~RecordCursor() = default;
 
     /// Gives Data, Quiet or End.
-    virtual io::Supply advance() = 0;
+    virtual io::ReadStatus advance() = 0;
     /// Of the current record, in nanoseconds since the Unix epoch.
     virtual std::int64_t time() const = 0;
 
@@ -34,12 +34,12 @@ public:
 };
 
 /// A file format with its options: all that a FileSource lacks.
-class Format {
+class FileFormat {
 public:
-    virtual ~Format() = default;
+    virtual ~FileFormat() = default;
 
     /// `input` is decompressed already.
-    virtual std::unique_ptr<Reading> read(io::Input& input, const std::string& path) const = 0;
+    virtual std::unique_ptr<RecordCursor> open(io::Input& input, const std::string& path) const = 0;
 };
 
 } // namespace babelcall::components

@@ -9,7 +9,7 @@ namespace babelcall::ouroboros {
 
 /// What is known of one thread's time.
 struct ThreadClock {
-    /// The mended `t` of its last entry.
+    /// The corrected `t` of its last entry.
     std::int64_t last_entry = 0;
     /// The time given to its last event.
     std::int64_t last_event = 0;
@@ -19,12 +19,12 @@ struct ThreadClock {
 
 /// Makes entries' wall-clock times run forward. It undoes the repeated hour of daylight saving,
 /// the one-second slips of the C and C++ writers, and a clock that was set back.
-class ClockMender {
+class ClockCorrector {
 public:
     /// `following` is the time of the next entry in the file, on any thread. No event may come
     /// before `floor`.
-    std::int64_t mend(const RecordedTime& recorded, std::optional<std::int64_t> following,
-                      ThreadClock& thread, std::int64_t floor);
+    std::int64_t correct(const RecordedTime& recorded, std::optional<std::int64_t> following,
+                         ThreadClock& thread, std::int64_t floor);
 
     /// How often the clock stepped back, other than for daylight saving.
     std::uint64_t steps_back() const { return steps_back_; }

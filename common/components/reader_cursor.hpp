@@ -4,39 +4,39 @@
 #include <system_error>
 
 #include "base/prefetch.hpp"
-#include "components/format.hpp"
+#include "components/file_format.hpp"
 #include "components/record_batch.hpp"
 #include "io/read_ahead.hpp"
 
 namespace babelcall::components {
 
-/// The part of a Reading that every format shares. `Reader` has the methods `advance`, `time`,
+/// The part of a RecordCursor that every format shares. `Reader` has the methods `advance`, `time`,
 /// `current`, `skip_to` and `warnings`. With `leave_text_to` and a `prefetch_text` for its records,
 /// their text crosses threads uncopied.
 template <typename Reader>
-class ReadingOf : public Reading {
+class ReaderCursor : public RecordCursor {
 public:
     using Record = std::remove_cvref_t<decltype(std::declval<Reader>().current())>;
 
     template <typename Options>
-    ReadingOf(io::Input& input, const std::string& path, const Options& options)
+    ReaderCursor(io::Input& input, const std::string& path, const Options& options)
         : reader_{input, path, options}
     {}
 
-    io::Supply advance() final
+    io::ReadStatus advance() final
     {
         if (!ahead_) {
-            const io::Supply supply = reader_.advance();
-            if (supply == io::Supply::Data) {
+            const io::ReadStatus status = reader_.advance();
+            if (status == io::ReadStatus::Data) {
                 current_ = &reader_.current();
                 time_ = reader_.time();
             }
-            return supply;
+            return status;
         }
         while (unread_.empty()) {
             const Batch* const batch = ahead_->next();
             if (!batch) {
-                return io::Supply::End;
+                return io::ReadStatus::End;
             }
             unread_ = batch->items();
         }
@@ -44,7 +44,7 @@ public:
         current_ = &unread_.front().record;
         time_ = unread_.front().time;
         unread_ = unread_.subspan(1);
-        return io::Supply::Data;
+        return io::ReadStatus::Data;
     }
 
     std::int64_t time() const final { return time_; }
@@ -81,7 +81,7 @@ private:
             reader_.leave_text_to(batch.leftovers());
         }
         while (!batch.is_full()) {
-            if (reader_.advance() != io::Supply::Data) {
+            if (reader_.advance() != io::ReadStatus::Data) {
                 return false;
             }
             if constexpr (leaves_text) {

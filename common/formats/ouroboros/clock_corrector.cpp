@@ -1,4 +1,4 @@
-#include "formats/ouroboros/clock_mender.hpp"
+#include "formats/ouroboros/clock_corrector.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -22,8 +22,9 @@ std::int64_t shifted(std::int64_t time, std::int64_t shift)
 
 } // namespace
 
-std::int64_t ClockMender::mend(const RecordedTime& recorded, std::optional<std::int64_t> following,
-                               ThreadClock& thread, std::int64_t floor)
+std::int64_t ClockCorrector::correct(const RecordedTime& recorded,
+                                     std::optional<std::int64_t> following, ThreadClock& thread,
+                                     std::int64_t floor)
 {
     const std::int64_t slack = std::max<std::int64_t>(recorded.resolution, base::ns_per_ms);
     const std::int64_t reached = std::max(high_, floor);
@@ -65,8 +66,8 @@ std::int64_t ClockMender::mend(const RecordedTime& recorded, std::optional<std::
 
 /// The C and C++ writers share one `localtime` buffer between threads, so an entry can get the
 /// second of another thread's time. It then stands a second apart from both its neighbours.
-std::int64_t ClockMender::undo_slip(std::int64_t time, std::int64_t following,
-                                    const ThreadClock& thread) const
+std::int64_t ClockCorrector::undo_slip(std::int64_t time, std::int64_t following,
+                                       const ThreadClock& thread) const
 {
     const auto fits = [&](std::int64_t candidate) {
         return candidate >= thread.last_entry && std::abs(candidate - high_) <= usual_lag &&
