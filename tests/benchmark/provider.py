@@ -20,6 +20,7 @@ UNRECORDED_CALLS = 20_000_000
 FILE_CALLS = 4_000
 TURNS_PER_RUN = 20
 LANGUAGES = {"C": "traced_c", "C++": "traced_cpp"}
+WRAPPED = {"C": "wrapped_c", "C++": "wrapped_cpp"}
 
 
 def means(cases: dict[str, Callable[[], str]]) -> dict[str, float]:
@@ -47,9 +48,8 @@ def nanoseconds_per_call(programs: Path, runs: int) -> dict[str, float]:
         off = {name: traced(name, UNRECORDED_CALLS) for name in ("plain", *LANGUAGES.values())}
         costs = {f"{name} off": cost for name, cost in medians(runs, off).items()}
 
-        on = {
-            name: traced(name, RECORDED_CALLS) for name in ("bare_tracepoints", *LANGUAGES.values())
-        }
+        recorded = ("bare_tracepoints", *LANGUAGES.values(), *WRAPPED.values())
+        on = {name: traced(name, RECORDED_CALLS) for name in recorded}
         on["file"] = lambda: in_scratch_folder(programs / "file_per_record", str(FILE_CALLS))
         if shutil.which("uftrace"):
             uftrace = ["uftrace", "record", "--no-libcall", "-A", "add@arg1/i32,arg2/i32"]
@@ -83,6 +83,11 @@ def measure(build: Path, runs: int) -> list[str]:
         ours, peer = cost[f"{program} off"], cost["plain off"]
         extra = f"{ours - peer:+.1f} ns"
         row(f"{work}, tracing off", ours, "the plain function", peer, extra, "≤ 2 ns more")
+
+    for language, program in WRAPPED.items():
+        work, ours, peer = f"A call that Ouroboros wrapped, {language}", cost[program], cost["file"]
+        target = "≥ 25×" if language == "C" else "none"
+        row(work, ours, "a file opened per record", peer, f"{peer / ours:.1f}× cheaper", target)
 
     header, *body = (f"| {' | '.join(cells)} |" for cells in rows)
     return [header, "|---|--:|---|--:|--:|--:|", *body]

@@ -208,8 +208,12 @@ def test_one_macro_compiles_it_all_out(installed, tmp_path, name, source, output
 @pytest.mark.parametrize("options", [[], ["-DBABELCALL_DISABLE"]], ids=["in", "out"])
 @pytest.mark.parametrize(
     "mistake",
-    ['BABELCALL_ENTER("%s", 1);', 'BABELCALL_ENTER(); BABELCALL_RESULT("%s", 1);'],
-    ids=["enter", "result"],
+    [
+        'BABELCALL_ENTER("%s", 1);',
+        'BABELCALL_ENTER(); BABELCALL_RESULT("%s", 1);',
+        'BABELCALL_ENTER(); BABELCALL_FAIL("%s", 1);',
+    ],
+    ids=["enter", "result", "fail"],
 )
 def test_formats_are_checked(installed, tmp_path, mistake, options):
     source = tmp_path / "wrong.c"

@@ -28,7 +28,7 @@ target_link_libraries(provider-standalone PRIVATE babelcall::ust)
 
 add_executable(provider-tests
   allocations.cpp c_functions.c c_interface_test.cpp call_test.cpp capture.cpp render_test.cpp
-  text_test.cpp transparency_test.cpp)
+  text_test.cpp transparency_test.cpp wrapped_test.cpp)
 # Optimising the tests would take longer than running them.
 set_target_properties(provider-tests PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
 target_compile_options(provider-tests PRIVATE -O1)

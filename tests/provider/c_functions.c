@@ -32,6 +32,19 @@ int checked(int number)
     return number;
 }
 
+int retry(int failures, int attempts)
+{
+    BABELCALL_ENTER("%d, %d", failures, attempts);
+    for (int attempt = 1; attempt <= attempts; ++attempt) {
+        if (attempt > failures) {
+            BABELCALL_RESULT("%d", attempt);
+            return attempt;
+        }
+        BABELCALL_FAIL("EAGAIN: attempt %d", attempt);
+    }
+    return -1;
+}
+
 int exchange_errno(int replacement)
 {
     BABELCALL_ENTER("%#x", replacement);

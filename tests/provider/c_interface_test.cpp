@@ -39,6 +39,20 @@ TEST_F(CInterface, TheLastResultOutlastsLaterCalls)
     EXPECT_EQ(exits[1].value, "7");
 }
 
+TEST_F(CInterface, AFailureIsAnExitThatRaised)
+{
+    EXPECT_EQ(retry(5, 2), -1);
+    EXPECT_TRUE(exits.at(0).raised);
+    EXPECT_EQ(exits.at(0).value, "EAGAIN: attempt 2");
+}
+
+TEST_F(CInterface, ALaterResultTakesBackAFailure)
+{
+    EXPECT_EQ(retry(1, 2), 2);
+    EXPECT_FALSE(exits.at(0).raised);
+    EXPECT_EQ(exits.at(0).value, "2");
+}
+
 TEST_F(CInterface, LongjmpLosesOnlyTheExitsThatItSkips)
 {
     jump_out();

@@ -3,8 +3,10 @@
 #include <babelcall/call.hpp>
 
 #include <array>
+#include <chrono>
 #include <filesystem>
 #include <forward_list>
+#include <iomanip>
 #include <iterator>
 #include <limits>
 #include <map>
@@ -27,6 +29,45 @@ struct Opaque {};
 struct Faulty {};
 enum class Color : std::uint8_t { Red, Green };
 enum class Side { Left, Right };
+
+enum Suit : char { Hearts };
+enum Flag : unsigned char { Bold = 'A' };
+
+struct Money {
+    int cents;
+};
+
+struct Coin : Money {};
+
+struct Count {
+    operator int() const { return 1; }
+};
+
+struct Endless {};
+
+std::ostream& operator<<(std::ostream& stream, const Money& money)
+{
+    BABELCALL_SCOPE(money);
+    return stream << money.cents / 100 << '.' << std::setfill('0') << std::setw(2)
+                  << money.cents % 100;
+}
+
+std::ostream& operator<<(std::ostream& stream, Suit /*suit*/)
+{
+    return stream << "hearts";
+}
+
+std::ostream& operator<<(std::ostream& stream, Side /*side*/)
+{
+    return stream << "outranked by the renderer";
+}
+
+std::ostream& operator<<(std::ostream& stream, const Endless& /*endless*/)
+{
+    while (stream << 'a') {
+    }
+    return stream;
+}
 
 struct Tree : std::vector<Tree> {};
 
@@ -180,6 +221,37 @@ TEST_F(Render, UsersTypes)
     EXPECT_EQ(args(shapes::Opaque{}), "<shapes::Opaque>");
     EXPECT_EQ(args(std::vector<shapes::Point>{{1, 2}}, shapes::Side::Right),
               "[Point(1, 2)], right");
+}
+
+TEST_F(Render, ATypesOwnOperatorServesWhereItHasNoRenderer)
+{
+    EXPECT_EQ(args(shapes::Money{1205}, std::vector{shapes::Coin{{5}}}, shapes::Hearts),
+              "12.05, [0.05], hearts");
+    EXPECT_EQ(args(shapes::Side::Left), "left");
+    EXPECT_EQ(args(shapes::Endless{}), repeated("a", 200) + "…");
+    EXPECT_EQ(entries.size(), 3U);
+}
+
+TEST_F(Render, AConversionIsNoOperator)
+{
+    EXPECT_EQ(args(shapes::Count{}, shapes::Bold), "<shapes::Count>, 65");
+}
+
+TEST_F(Render, DurationsHaveTheirUnits)
+{
+    using namespace std::chrono_literals;
+    using std::chrono::duration;
+    EXPECT_EQ(args(1ns, -2us, 250ms, 1.5s, 5min, 6h, std::chrono::days{7}),
+              "1ns, -2us, 250ms, 1.5s, 5min, 6h, 7d");
+    EXPECT_EQ(args(duration<int, std::ratio<1, 30>>{2}, duration<int, std::ratio<10>>{3}),
+              "2[1/30]s, 3[10]s");
+}
+
+TEST_F(Render, ErrorCodesHaveTheirMessages)
+{
+    const auto missing = std::errc::no_such_file_or_directory;
+    EXPECT_EQ(args(make_error_code(missing)), "generic:2 (No such file or directory)");
+    EXPECT_EQ(args(make_error_condition(missing)), "generic:2 (No such file or directory)");
 }
 
 TEST_F(Render, ARendererThatThrowsSpoilsOnlyItsValue)

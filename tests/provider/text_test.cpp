@@ -9,6 +9,7 @@
 #include <cstring>
 #include <iconv.h>
 #include <random>
+#include <sys/mman.h>
 
 using namespace std::string_literals;
 
@@ -103,6 +104,7 @@ TEST(Format, AgreesWithPrintf)
     EXPECT_AS_PRINTF("%d %s %5.2f %#x %c %p", 1, "two", 3.0, 4U, '5', static_cast<void*>(this));
     EXPECT_AS_PRINTF("%.*s %hhd %05d %ls", 2, "abc", static_cast<signed char>(-3), 42, L"wide");
     EXPECT_AS_PRINTF("%2$d %1$d", 1, 2);
+    EXPECT_AS_PRINTF("%p %p %p", static_cast<void*>(this), static_cast<void*>(nullptr), MAP_FAILED);
 }
 
 TEST(Format, WritesNumbersOfEveryLength)

@@ -1,4 +1,8 @@
 // Emits the entry and the exit of a call.
+
+// Inlines LTTng-UST's read lock, which is otherwise three indirect calls an event.
+#define _LGPL_SOURCE
+
 #include "fork.h"
 #include "format.h"
 #include "identity.h"
@@ -9,6 +13,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <time.h>
 
 /// What the library keeps in a BabelcallCall.
@@ -90,6 +95,20 @@ void babelcall_enter_formatted(struct BabelcallCall* call, const char* function,
     va_start(arguments, format);
     va_start(same_arguments, format);
     format_value(args, format, &arguments, &same_arguments);
+    va_end(same_arguments);
+    va_end(arguments);
+    babelcall_enter(call, function, function_size, args, "");
+}
+
+void babelcall_enter_wrapped(struct BabelcallCall* call, const char* function, size_t function_size,
+                             const char* format, ...)
+{
+    char args[512];
+    va_list arguments;
+    va_list same_arguments;
+    va_start(arguments, format);
+    va_start(same_arguments, format);
+    format_text(args, sizeof(args), format, &arguments, &same_arguments);
     va_end(same_arguments);
     va_end(arguments);
     babelcall_enter(call, function, function_size, args, "");

@@ -7,6 +7,7 @@
 #include <babelcall/detail/abi.h>
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/types.h>
@@ -69,6 +70,20 @@ static char* write_string(char* end, const char* limit, const char* string)
     return end;
 }
 
+/// As glibc writes it.
+static char* write_pointer(char* end, const void* pointer)
+{
+    const uintptr_t address = (uintptr_t)pointer;
+    if (address == 0) {
+        return stpcpy(end, "(nil)");
+    }
+    end = stpcpy(end, "0x");
+    for (int shift = (63 - __builtin_clzll(address)) / 4 * 4; shift >= 0; shift -= 4) {
+        *end++ = "0123456789abcdef"[address >> shift & 0xf];
+    }
+    return end;
+}
+
 /// Succeeds if it knows every conversion and the text is short ASCII, which needs no cleaning.
 static bool format_common(char* value, const char* format, va_list* arguments)
 {
@@ -88,6 +103,8 @@ static bool format_common(char* value, const char* format, va_list* arguments)
                 end = write_unsigned(end, width, arguments);
             } else if (*format == 's' && width == WIDTH_INT) {
                 end = write_string(end, limit, va_arg(*arguments, const char*));
+            } else if (*format == 'p' && width == WIDTH_INT) {
+                end = write_pointer(end, va_arg(*arguments, const void*));
             } else {
                 return false;
             }
@@ -100,26 +117,38 @@ static bool format_common(char* value, const char* format, va_list* arguments)
     return true;
 }
 
-static void format_any(char* value, const char* format, va_list* arguments)
+/// Longer than any value or text, so what fills it will be cut.
+enum { RAW_SIZE = BABELCALL_VALUE_SIZE + 1 };
+
+static size_t format_any(char* raw, const char* format, va_list* arguments)
 {
-    // More than 200 characters of any width, so text that fills it is cut with the mark.
-    char text[BABELCALL_VALUE_SIZE + 1];
     const int saved_errno = errno;
-    const int size = vsnprintf(text, sizeof(text), format, *arguments);
+    const int size = vsnprintf(raw, RAW_SIZE, format, *arguments);
     errno = saved_errno;
     if (size < 0) {
-        static const char unprintable[] = "<unprintable>";
-        memcpy(value, unprintable, sizeof(unprintable));
-        return;
+        return (size_t)(stpcpy(raw, "<unprintable>") - raw);
     }
-    babelcall_copy_value(value, text,
-                         size < BABELCALL_VALUE_SIZE ? (size_t)size : BABELCALL_VALUE_SIZE);
+    return size < RAW_SIZE ? (size_t)size : RAW_SIZE - 1;
 }
 
 void format_value(char* value, const char* format, va_list* arguments, va_list* same_arguments)
 {
     if (!format_common(value, format + 1, arguments)) {
-        format_any(value, format + 1, same_arguments);
+        char raw[RAW_SIZE];
+        babelcall_copy_value(value, raw, format_any(raw, format + 1, same_arguments));
+    }
+}
+
+// format_common() may write a number that starts just before its limit.
+_Static_assert(MAX_CHARACTERS + sizeof("-9223372036854775808") <= BABELCALL_WRAPPED_RESULT_SIZE,
+               "The shortest text must hold the common cases");
+
+void format_text(char* text, size_t capacity, const char* format, va_list* arguments,
+                 va_list* same_arguments)
+{
+    if (!format_common(text, format, arguments)) {
+        char raw[RAW_SIZE];
+        babelcall_copy_text(text, capacity, raw, format_any(raw, format, same_arguments));
     }
 }
 
@@ -130,6 +159,17 @@ void babelcall_format_value(char* value, const char* format, ...)
     va_start(arguments, format);
     va_start(same_arguments, format);
     format_value(value, format, &arguments, &same_arguments);
+    va_end(same_arguments);
+    va_end(arguments);
+}
+
+void babelcall_format_wrapped_result(char* result, const char* format, ...)
+{
+    va_list arguments;
+    va_list same_arguments;
+    va_start(arguments, format);
+    va_start(same_arguments, format);
+    format_text(result, BABELCALL_WRAPPED_RESULT_SIZE, format, &arguments, &same_arguments);
     va_end(same_arguments);
     va_end(arguments);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_DECIMAL_DIGITS = 20, ESCAPE_CHARACTERS = 4 };
+enum { MAX_DECIMAL_DIGITS = 20, ESCAPE_CHARACTERS = 4, ESCAPE_BYTES = 6 };
 
 static const char cut_mark[] = "\xe2\x80\xa6";
 static const char escape_prefix[] = "\xef\xbf\xbdx";
@@ -63,13 +63,11 @@ static char* write_escape(char* end, unsigned char byte)
     return end;
 }
 
-size_t babelcall_copy_value(char* value, const char* bytes, size_t size)
+/// Copies the leading bytes that need no cleaning, and returns their number.
+static inline size_t copy_ascii(char* value, const unsigned char* source, size_t limit)
 {
-    const unsigned char* source = (const unsigned char*)bytes;
-
-    const size_t ascii_limit = size < MAX_CHARACTERS ? size : MAX_CHARACTERS;
     size_t position = 0;
-    for (uint64_t word = 0; position + sizeof(word) <= ascii_limit; position += sizeof(word)) {
+    for (uint64_t word = 0; position + sizeof(word) <= limit; position += sizeof(word)) {
         memcpy(&word, source + position, sizeof(word));
         // Subtracting one from each byte sets the top bit of a NUL.
         if (((word | (word - 0x0101010101010101U)) & 0x8080808080808080U) != 0) {
@@ -77,9 +75,16 @@ size_t babelcall_copy_value(char* value, const char* bytes, size_t size)
         }
         memcpy(value + position, &word, sizeof(word));
     }
-    for (; position < ascii_limit && source[position] - 1U < 0x7f; ++position) {
-        value[position] = bytes[position];
+    for (; position < limit && source[position] - 1U < 0x7f; ++position) {
+        value[position] = (char)source[position];
     }
+    return position;
+}
+
+size_t babelcall_copy_value(char* value, const char* bytes, size_t size)
+{
+    const unsigned char* source = (const unsigned char*)bytes;
+    size_t position = copy_ascii(value, source, size < MAX_CHARACTERS ? size : MAX_CHARACTERS);
 
     char* end = value + position;
     for (size_t characters = position; position < size;) {
@@ -98,4 +103,25 @@ size_t babelcall_copy_value(char* value, const char* bytes, size_t size)
     }
     *end = '\0';
     return (size_t)(end - value);
+}
+
+void babelcall_copy_text(char* text, size_t capacity, const char* bytes, size_t size)
+{
+    const unsigned char* source = (const unsigned char*)bytes;
+    size_t position = copy_ascii(text, source, size < capacity ? size : capacity - 1);
+
+    char* end = text + position;
+    while (position < size) {
+        const size_t valid = character_size(source + position, size - position);
+        if ((size_t)(end - text) + (valid > 0 ? valid : ESCAPE_BYTES) >= capacity) {
+            break;
+        }
+        if (valid > 0) {
+            end = mempcpy(end, source + position, valid);
+            position += valid;
+        } else {
+            end = write_escape(end, source[position++]);
+        }
+    }
+    *end = '\0';
 }

@@ -15,6 +15,8 @@ endfunction()
 babelcall_add_call_benchmark(plain plain.c)
 babelcall_add_call_benchmark(traced_c traced_c.c babelcall::ust)
 babelcall_add_call_benchmark(traced_cpp traced_cpp.cpp babelcall::ust)
+babelcall_add_call_benchmark(wrapped_c wrapped_c.c babelcall::ust)
+babelcall_add_call_benchmark(wrapped_cpp wrapped_cpp.cpp babelcall::ust)
 babelcall_add_call_benchmark(file_per_record file_per_record.c)
 
 pkg_check_modules(BENCHMARK_LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust)

@@ -11,6 +11,8 @@
 
 #include <babelcall/detail/abi.h>
 
+#include <stdbool.h>
+
 #ifdef BABELCALL_DISABLE
 
 // Never called, so never defined: it keeps the formats checked and their arguments used.
@@ -26,6 +28,7 @@ int babelcall_detail_check_format(const char* format, ...) __attribute__((format
 
 #define BABELCALL_ENTER(...) BABELCALL_DETAIL_CHECK(__VA_ARGS__)
 #define BABELCALL_RESULT(...) BABELCALL_DETAIL_CHECK(__VA_ARGS__)
+#define BABELCALL_FAIL(...) BABELCALL_DETAIL_CHECK(__VA_ARGS__)
 
 #else
 
@@ -42,6 +45,7 @@ struct BabelcallFrame {
     struct BabelcallCall call;
     int exceptions_at_entry;
     bool has_result;
+    bool failed;
     char result[BABELCALL_VALUE_SIZE];
 };
 
@@ -52,9 +56,11 @@ BABELCALL_DETAIL_HELPER static inline void babelcall_detail_leave(struct Babelca
     }
     if (BABELCALL_DETAIL_EXCEPTIONS() > frame->exceptions_at_entry) {
         babelcall_exit(&frame->call, BABELCALL_RAISED, BABELCALL_UNSEEN_EXCEPTION);
+    } else if (frame->has_result) {
+        babelcall_exit(&frame->call, frame->failed ? BABELCALL_RAISED : BABELCALL_RETURNED,
+                       frame->result);
     } else {
-        babelcall_exit(&frame->call, BABELCALL_RETURNED,
-                       frame->has_result ? frame->result : BABELCALL_NO_VALUE);
+        babelcall_exit(&frame->call, BABELCALL_RETURNED, BABELCALL_NO_VALUE);
     }
 }
 
@@ -73,13 +79,19 @@ BABELCALL_DETAIL_HELPER static inline void babelcall_detail_leave(struct Babelca
         }                                                                                          \
     } while (0)
 
-/// Sets the result that the exit will carry. The last one wins.
-#define BABELCALL_RESULT(...)                                                                      \
+#define BABELCALL_DETAIL_OUTCOME(is_failure, ...)                                                  \
     do {                                                                                           \
         if (__builtin_expect(babelcall_frame.call.open != 0, 0)) {                                 \
             babelcall_format_value(babelcall_frame.result, " " __VA_ARGS__);                       \
             babelcall_frame.has_result = true;                                                     \
+            babelcall_frame.failed = (is_failure);                                                 \
         }                                                                                          \
     } while (0)
+
+/// Sets the result that the exit will carry. The last result or failure wins.
+#define BABELCALL_RESULT(...) BABELCALL_DETAIL_OUTCOME(false, __VA_ARGS__)
+
+/// Makes the exit say that the call raised, with this text, such as `ENOENT: settings.ini`.
+#define BABELCALL_FAIL(...) BABELCALL_DETAIL_OUTCOME(true, __VA_ARGS__)
 
 #endif

@@ -54,7 +54,7 @@ template <typename Body, typename... Arguments>
 BABELCALL_DETAIL_HELPER inline decltype(auto) trace(detail::Text function, Body&& body,
                                                     const Arguments&... arguments)
 {
-    if (BABELCALL_DETAIL_RECORDING()) {
+    if (__builtin_expect(BABELCALL_DETAIL_SWITCHED_ON(), 0)) {
         return detail::call_recorded(function, static_cast<Body&&>(body), arguments...);
     }
     return static_cast<Body&&>(body)();

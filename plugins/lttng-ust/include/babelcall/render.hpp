@@ -3,12 +3,14 @@
 
 #include <babelcall/detail/abi.h>
 #include <babelcall/detail/function_name.hpp>
+#include <babelcall/detail/stream.hpp>
 #include <babelcall/detail/text.hpp>
 #include <babelcall/detail/traits.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <system_error>
 
 namespace babelcall {
 
@@ -78,11 +80,21 @@ private:
         } else if constexpr (std::is_same_v<T, char>) {
             quoted({&item, 1}, '\'');
         } else if constexpr (std::is_enum_v<T>) {
-            number(+static_cast<std::underlying_type_t<T>>(item));
+            enumeration(item);
         } else if constexpr (std::is_arithmetic_v<T>) {
             number(+item);
         } else {
             pointer(item);
+        }
+    }
+
+    template <typename T>
+    BABELCALL_DETAIL_HELPER void enumeration(T item)
+    {
+        if constexpr (detail::has_own_inserter<T>) {
+            detail::insert(*this, item);
+        } else {
+            number(+static_cast<std::underlying_type_t<T>>(item));
         }
     }
 
@@ -123,6 +135,14 @@ private:
             tuple(item, std::make_index_sequence<std::tuple_size_v<T>>{});
         } else if constexpr (detail::is_multipass_range<T>) {
             range(item);
+        } else if constexpr (detail::satisfies<detail::Duration, T>) {
+            value(item.count()).template unit<typename T::period>();
+        } else if constexpr (std::is_same_v<T, std::error_code> ||
+                             std::is_same_v<T, std::error_condition>) {
+            text(item.category().name()).text(":").value(item.value());
+            text(" (").text(item.message()).text(")");
+        } else if constexpr (detail::has_own_inserter<T>) {
+            detail::insert(*this, item);
         } else {
             text("<").text(detail::name_of_type<T>).text(">");
         }
@@ -134,6 +154,29 @@ private:
         if (!((item.index() == Index && (value(*std::get_if<Index>(&item)), true)) || ...)) {
             text("<unprintable>");
         }
+    }
+
+    /// Spelled as by C++20, which C++17 cannot do for itself.
+    template <typename Period>
+    BABELCALL_DETAIL_HELPER void unit()
+    {
+        constexpr struct {
+            std::intmax_t numerator;
+            std::intmax_t denominator;
+            const char* symbol;
+        } units[] = {{1, 1000000000, "ns"}, {1, 1000000, "us"}, {1, 1000, "ms"}, {1, 1, "s"},
+                     {60, 1, "min"},        {3600, 1, "h"},     {86400, 1, "d"}};
+        for (const auto& known : units) {
+            if (known.numerator == Period::num && known.denominator == Period::den) {
+                text(known.symbol);
+                return;
+            }
+        }
+        text("[").value(Period::num);
+        if constexpr (Period::den != 1) {
+            text("/").value(Period::den);
+        }
+        text("]s");
     }
 
     /// Writes what comes before an item, and returns whether the item is to be shown.

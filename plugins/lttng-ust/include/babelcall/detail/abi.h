@@ -2,18 +2,24 @@
 // them: no size, constant or signature here may change while the SONAME stays.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+// Wrapped C code may have a `bool` of its own, so <stdbool.h> stays out.
 #ifdef __cplusplus
+#define BABELCALL_DETAIL_BOOL bool
 extern "C" {
+#else
+#define BABELCALL_DETAIL_BOOL _Bool
 #endif
 
 #pragma GCC visibility push(default)
 
 /// Holds any value after cutting: 200 characters of four bytes, the mark and the terminator.
 #define BABELCALL_VALUE_SIZE 804
+
+/// Holds the result of a C function that Ouroboros wrapped, and its terminator.
+#define BABELCALL_WRAPPED_RESULT_SIZE 256
 
 /// The value of a call that gives no result.
 #define BABELCALL_NO_VALUE "(no value)"
@@ -35,7 +41,7 @@ extern const volatile int* const babelcall_event_switches[2];
 
 /// Asked once a flag is on: whether this thread's next entry will be recorded. The flags are also
 /// on in the child of a fork, until this has registered it with LTTng.
-bool babelcall_recording(void);
+BABELCALL_DETAIL_BOOL babelcall_recording(void);
 
 /// Records an entry. `function` is any bytes and outlives the call; `args` and `kwargs` are UTF-8.
 void babelcall_enter(struct BabelcallCall* call, const char* function, size_t function_size,
@@ -57,8 +63,17 @@ size_t babelcall_copy_value(char* value, const char* bytes, size_t size);
 void babelcall_format_value(char* value, const char* format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/// Turns any bytes into terminated UTF-8. What does not fit `capacity` is cut, with no mark.
+void babelcall_copy_text(char* text, size_t capacity, const char* bytes, size_t size);
+
+/// These two cut as Ouroboros's C runtime does, and skip nothing of `format`. It is not checked,
+/// since the wrapper's choices draw warnings: `%p` for any pointer, or an empty one.
+void babelcall_enter_wrapped(struct BabelcallCall* call, const char* function, size_t function_size,
+                             const char* format, ...);
+void babelcall_format_wrapped_result(char* result, const char* format, ...);
+
 /// Sets whether entries on this thread are ignored, and returns the previous setting.
-bool babelcall_mute_thread(bool muted);
+BABELCALL_DETAIL_BOOL babelcall_mute_thread(BABELCALL_DETAIL_BOOL muted);
 
 #pragma GCC visibility pop
 

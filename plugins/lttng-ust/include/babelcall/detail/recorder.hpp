@@ -306,7 +306,9 @@ call_recorded(Text function, Body&& body, const Arguments&... arguments)
 {
     BabelcallCall call;
     call.open = 0;
-    record_entry(call, function, arguments...);
+    if (babelcall_recording()) {
+        record_entry(call, function, arguments...);
+    }
 #ifdef __cpp_exceptions
     try {
         return call_and_exit(call, static_cast<Body&&>(body));

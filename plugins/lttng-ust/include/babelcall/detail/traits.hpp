@@ -30,6 +30,12 @@ using String = std::enable_if_t<std::is_convertible_v<const T&, std::string_view
 template <typename T>
 using Path = decltype(T::preferred_separator, std::string_view{std::declval<const T&>().native()});
 
+/// std::chrono::duration, likewise.
+template <typename T>
+using Duration =
+    std::enable_if_t<std::is_same_v<decltype(std::declval<const T&>().count()), typename T::rep> &&
+                     (T::period::num > 0) && (T::period::den > 0)>;
+
 template <typename T>
 using SmartPointer = std::enable_if_t<
     std::is_same_v<decltype(std::declval<const T&>().get()), typename T::element_type*>>;
