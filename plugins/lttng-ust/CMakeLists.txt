@@ -21,7 +21,11 @@ target_include_directories(babelcall-ust
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
-target_link_libraries(babelcall-ust PRIVATE PkgConfig::BABELCALL_LTTNG_UST Threads::Threads)
+# LTTng-UST's pkg-config file leaves out the library that attaches probes.
+find_library(BABELCALL_LTTNG_UST_TRACEPOINT lttng-ust-tracepoint
+             HINTS ${BABELCALL_LTTNG_UST_LIBDIR} REQUIRED)
+target_link_libraries(babelcall-ust PRIVATE
+  PkgConfig::BABELCALL_LTTNG_UST ${BABELCALL_LTTNG_UST_TRACEPOINT} Threads::Threads)
 # LTTng-UST cannot safely unload a provider that a recording uses, hence nodelete.
 target_link_options(babelcall-ust PRIVATE
   LINKER:--version-script=${version_script} LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
