@@ -2,19 +2,20 @@
 
 #include <deque>
 #include <limits>
+#include <map>
 #include <queue>
-#include <tuple>
+#include <string>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
-
 #include "analysis/catalog.hpp"
-#include "base/short_text.hpp"
+#include "analysis/live_table.hpp"
 #include "base/text_buffer.hpp"
+#include "model/open_calls.hpp"
 
 namespace babelcall::analysis {
 
-/// Pairs entries with exits, and keeps the calls of each track nested.
+/// Pairs entries with exits, by the rules of model::OpenCalls, and keeps the calls of each track
+/// nested. Whatever needs a call's depth, caller or fate gets it from here.
 class CallSpans {
 public:
     static constexpr std::size_t most_open_calls = 1'000'000;
@@ -25,10 +26,16 @@ public:
 
     void enter(const model::Stamp& stamp, const model::CallEntry& entry);
     void exit(const model::Stamp& stamp, const model::CallExit& exit);
+    void cut(const model::Stamp& stamp, const model::CallCut& record);
+    void mark(const model::Stamp& stamp, const model::Mark& mark);
+    void end_process(const model::Stamp& stamp, const model::ProcessEnd& end);
     void note_loss(const model::Stamp& stamp, const model::Loss& loss);
-    /// Ends the spans that are still open.
-    void end_spans();
-    void report_unfinished();
+    void note_recording(const model::Stamp& stamp);
+
+    /// Ends the spans that are still open, then names the calls that have no exit.
+    void finish();
+    /// Empty unless a process was taken to have restarted.
+    std::string restart_warning() const;
 
 private:
     static constexpr std::int64_t earliest = std::numeric_limits<std::int64_t>::min();
@@ -36,73 +43,97 @@ private:
     template <typename Value>
     using MinHeap = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
 
+    struct ThreadState;
+
     struct Call {
         Span span;
         /// What the span's views refer to.
         base::TextBuffer text;
-        std::uint64_t number = 0;
+        const model::CallSite* site = nullptr;
         Call* caller = nullptr;
         /// Its callees that are still held, and itself until its exit.
         std::uint32_t holders = 0;
-        bool awaits_exit = false;
+        /// Set until its exit, with its neighbours among that thread's calls, in order of entry.
+        ThreadState* thread = nullptr;
+        Call* earlier = nullptr;
+        Call* later = nullptr;
+        bool outlives_earlier_call = false;
         std::uint64_t callee_ns = 0;
-        /// The previous open call of its lane that has the same id.
-        Call* namesake = nullptr;
+
+        /// Set once it has left its lane without an exit.
+        std::optional<std::int64_t> cut_time;
         Unfinished state = Unfinished::Running;
-        /// Set once it is cut.
-        std::int64_t cut_time = 0;
         std::uint64_t self_ns = 0;
     };
 
     struct Lane {
         const Track* track = nullptr;
         std::vector<Call*> stack;
-        /// How many calls, from the outermost, are in `by_id_`. Nested exits need no index.
+        /// How many calls, from the outermost, are in `open_calls_`. Nested exits need no index.
         std::size_t indexed = 0;
         std::int64_t time = earliest;
         /// Its origin's count of losses when the stack was last known to be right.
         std::uint64_t losses = 0;
     };
 
-    struct Losses {
-        std::uint64_t count = 0;
-        /// The ends of the ranges that the records have not reached yet.
-        MinHeap<std::int64_t> ahead;
+    struct OriginState {
+        std::uint64_t losses = 0;
+        /// The ends of the losses that the records have not reached yet.
+        MinHeap<std::int64_t> losses_ahead;
+        std::int64_t recorded_until = earliest;
     };
 
-    Lane& lane_of(const model::Stamp& stamp, std::string_view thread, std::uint32_t number);
-    std::uint64_t losses_until(const model::Stamp& stamp);
-    std::int64_t advance(Lane& lane, std::int64_t time);
+    struct ThreadState {
+        Thread* thread = nullptr;
+        OriginState* origin = nullptr;
+        std::map<std::uint32_t, Lane> lanes;
+        /// The last of its calls that await their exit.
+        Call* latest = nullptr;
+        /// The numbers of the tracks of resumed calls, after the time when each fell free.
+        MinHeap<std::pair<std::int64_t, std::uint64_t>> spare_tracks;
+        std::optional<KeptMark> last_mark;
+    };
 
-    Call& hold_call(const model::CallEntry& entry);
-    void release(Call* call);
+    ThreadState* find_thread(const model::Origin& origin, std::string_view token);
+    ThreadState& thread_of(const model::Origin& origin, std::string_view token);
+    bool retire(ThreadState& thread);
+    Lane& lane_of(ThreadState& thread, std::uint32_t number);
+    /// Those with open calls, of one process or of all, in order of appearance.
+    std::vector<Lane*> busy_lanes(const Process* process);
+    std::int64_t& latest_time_of(const Lane& lane);
+    std::int64_t advance(Lane& lane, std::int64_t time);
+    static std::uint64_t losses_until(OriginState& origin, std::int64_t time);
+    void detect_restart(const Lane& lane, std::int64_t time, const model::CallEntry& entry);
+    void cut_process(const Process& process);
+
+    Call& hold_call(ThreadState& thread, const model::CallEntry& entry);
+    void release(Call& call);
     void index(Lane& lane);
     Call* take_call(Lane& lane, const model::CallExit& exit);
-
+    void note_crossing(Call& ending);
     SpanEnd pop(Lane& lane, SpanEnd end);
-    void cut(Lane& lane, Unfinished why);
+    void cut_innermost(Lane& lane, Unfinished why);
     void resume(const Call& call, SpanEnd end);
+    void report_unfinished(const Call& call);
 
     Catalog& catalog_;
     SpanHandler& handler_;
 
-    std::deque<Lane> lanes_;
-    /// Origin, lane and thread.
-    using LaneName = std::tuple<std::uint32_t, std::uint32_t, base::TextKey>;
-    absl::flat_hash_map<LaneName, Lane*> lanes_by_name_;
-    std::pair<LaneName, Lane*> latest_lane_;
-    /// By thread: the tracks of resumed calls, and when each fell free.
-    absl::flat_hash_map<const Thread*, MinHeap<std::pair<std::int64_t, std::uint32_t>>> spare_;
+    LiveTable<std::pair<std::uint32_t, base::TextKey>, ThreadState> threads_;
+    ThreadState* latest_thread_ = nullptr;
+    /// A thread that comes back after being retired starts no earlier than this.
+    std::int64_t retired_until_ = earliest;
     std::vector<std::int64_t> latest_by_process_;
-    std::vector<Losses> losses_by_origin_;
+    std::deque<OriginState> origins_;
 
     std::deque<Call> calls_;
     std::vector<Call*> unused_;
     std::uint64_t entries_ = 0;
     std::size_t open_bytes_ = 0;
-    /// The latest open call with each id.
-    absl::flat_hash_map<std::pair<const Lane*, std::string>, Call*> by_id_;
-    std::pair<const Lane*, std::string> probe_;
+    model::OpenCalls<Call> open_calls_;
+
+    std::uint64_t restarts_ = 0;
+    std::string first_restart_;
 };
 
 } // namespace babelcall::analysis

@@ -2,7 +2,6 @@
 
 #include <charconv>
 
-#include "analysis/labels.hpp"
 #include "base/grown_to.hpp"
 
 namespace babelcall::analysis {
@@ -38,51 +37,51 @@ std::optional<std::int64_t> pid_in(std::string_view token)
 
 } // namespace
 
-const Function& Catalog::add_function(FunctionKind kind, std::string_view name,
-                                      std::string_view file)
+const Function& Catalog::function(FunctionKind kind, std::string_view name, std::string_view file,
+                                  std::int64_t line)
 {
-    return functions_.emplace_back(
-        Function{next_index(functions_), kind, std::string{name}, std::string{file}});
-}
-
-const Function& Catalog::traced_function(std::string_view name)
-{
-    if (const auto known = traced_functions_.find({name}); known != traced_functions_.end()) {
+    const auto known = functions_by_identity_.find(std::tuple{kind, name, file});
+    if (known != functions_by_identity_.end()) {
         return *known->second;
     }
-    const Function& added = add_function(FunctionKind::Traced, name, {});
-    traced_functions_[{added.name}] = &added;
+    const Function& added = functions_.emplace_back(
+        Function{next_index(functions_), kind, std::string{name}, std::string{file}, line});
+    functions_by_identity_[{kind, added.name, added.file}] = &added;
     return added;
 }
 
-const Function& Catalog::sampled_function(FunctionKind kind, std::string_view name,
-                                          std::string_view file)
+const Function& Catalog::traced_function(std::string_view name, const model::CallSite* site)
 {
-    const auto known = sampled_functions_.find(std::tuple{kind, name, file});
-    if (known != sampled_functions_.end()) {
+    if (site) {
+        const Function*& found = functions_by_site_[site];
+        if (!found) {
+            found = &function(FunctionKind::Traced, name, site->file, site->line);
+        }
+        return *found;
+    }
+    if (const auto known = functions_by_name_.find({name}); known != functions_by_name_.end()) {
         return *known->second;
     }
-    const Function& added = add_function(kind, name, file);
-    sampled_functions_[{kind, added.name, added.file}] = &added;
+    const Function& added = function(FunctionKind::Traced, name, {});
+    functions_by_name_[{added.name}] = &added;
     return added;
 }
 
 const Function& Catalog::function_of(const model::Frame& frame)
 {
-    const Function*& function = base::grown_to(functions_by_frame_, frame.id);
-    if (!function) {
+    const Function*& found = base::grown_to(functions_by_frame_, frame.id);
+    if (!found) {
         // austinp names an unknown binary after the instruction's address, which would make a
         // function of each instruction.
         const bool is_address = frame.filename.starts_with("native@");
-        function =
-            &sampled_function(kind_of(frame), frame.function, is_address ? "" : frame.filename);
+        found = &function(kind_of(frame), frame.function, is_address ? "" : frame.filename);
     }
-    return *function;
+    return *found;
 }
 
 const Function& Catalog::lost_frames()
 {
-    return sampled_function(FunctionKind::Lost, "[lost frames]", {});
+    return function(FunctionKind::Lost, "[lost frames]", {});
 }
 
 const Process& Catalog::process(const model::Origin& origin, std::optional<std::int64_t> pid)
@@ -94,34 +93,61 @@ const Process& Catalog::process(const model::Origin& origin, std::optional<std::
     return *found;
 }
 
-const Thread& Catalog::thread(const Process& process, bool is_sampled, std::int64_t iid,
-                              std::string_view name)
+std::size_t Catalog::ByIdentity::operator()(const Thread* thread) const
 {
-    const auto known = threads_by_name_.find(std::tuple{&process, is_sampled, iid, name});
-    if (known != threads_by_name_.end()) {
-        return *known->second;
+    return absl::HashOf(thread->process, thread->iid, base::TextKey{thread->name});
+}
+
+bool Catalog::ByIdentity::operator()(const Thread* left, const Thread* right) const
+{
+    return std::tie(left->process, left->is_sampled, left->iid, left->name) ==
+           std::tie(right->process, right->is_sampled, right->iid, right->name);
+}
+
+Thread& Catalog::thread(const Thread& wanted)
+{
+    if (const auto known = threads_by_identity_.find(&wanted);
+        known != threads_by_identity_.end()) {
+        return threads_[(*known)->index];
     }
-    const Thread& added = threads_.emplace_back(
-        Thread{next_index(threads_), &process, std::string{name}, is_sampled, iid});
-    threads_by_name_[{&process, is_sampled, iid, added.name}] = &added;
+    auto* const name = static_cast<char*>(thread_names_.allocate(wanted.name.size() + 1, 1));
+    Thread& added = threads_.emplace_back(ThreadEntry{wanted});
+    added.name = {name, wanted.name.copy(name, wanted.name.size())};
+    added.index = next_index(threads_) - 1;
+    threads_by_identity_.insert(&added);
     return added;
 }
 
-const Thread& Catalog::traced_thread(const model::Origin& origin, std::string_view token)
+Thread& Catalog::traced_thread(const model::Origin& origin, std::string_view token)
 {
-    return thread(process(origin, pid_in(token)), false, 0, token);
+    return thread({&process(origin, pid_in(token)), token});
 }
 
 const Thread& Catalog::sampled_thread(const Process& process, std::int64_t iid,
                                       std::string_view name)
 {
-    return thread(process, true, iid, name);
+    return thread({.process = &process, .name = name, .iid = iid, .is_sampled = true});
 }
 
-Track& Catalog::add_track(const Thread& thread, TrackKind kind, std::string_view suffix)
+void Catalog::give_name(Thread& thread, std::string_view name)
 {
-    std::string name = label_of(thread).append(suffix);
-    return tracks_.emplace_back(Track{next_index(tracks_), &thread, kind, std::move(name)});
+    thread.given_name = name.empty() ? nullptr : &*given_names_.emplace(name).first;
+}
+
+const Track& Catalog::track(const Thread& thread, TrackKind kind, std::uint64_t number)
+{
+    Track& found =
+        number == 0 ? threads_[thread.index].own_track : other_tracks_[{&thread, kind, number}];
+    if (!found.thread) {
+        found = {&thread, number, track_count_++, number == 0 ? TrackKind::Thread : kind};
+    }
+    return found;
+}
+
+TaskTrack& Catalog::add_task_track(const Thread& thread, std::uint64_t task_id)
+{
+    return task_tracks_.emplace_back(
+        TaskTrack{{&thread, task_id, track_count_++, TrackKind::Task}});
 }
 
 } // namespace babelcall::analysis

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <deque>
+#include <memory_resource>
 #include <tuple>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
+#include <absl/container/node_hash_set.h>
 
 #include "analysis/spans.hpp"
 #include "base/short_text.hpp"
@@ -14,46 +18,59 @@ namespace babelcall::analysis {
 /// Keeps one copy of each function, process, thread and track, at an address that never changes.
 class Catalog {
 public:
-    const Function& traced_function(std::string_view name);
-    /// All frames must come from one mojo::FrameTable.
+    /// All that stays of a thread that has ended, so it is small.
+    struct ThreadEntry : Thread {
+        Track own_track;
+    };
+
+    const Function& traced_function(std::string_view name, const model::CallSite* site);
+    /// All frames must come from one model::FrameTable.
     const Function& function_of(const model::Frame& frame);
     const Function& lost_frames();
 
     const Process& process(const model::Origin& origin, std::optional<std::int64_t> pid);
     /// `token` is `<pid>.<thread>` for most writers.
-    const Thread& traced_thread(const model::Origin& origin, std::string_view token);
+    Thread& traced_thread(const model::Origin& origin, std::string_view token);
     const Thread& sampled_thread(const Process& process, std::int64_t iid, std::string_view name);
+    void give_name(Thread& thread, std::string_view name);
 
-    /// The track is named after its thread, followed by `suffix`.
-    Track& add_track(const Thread& thread, TrackKind kind, std::string_view suffix = {});
+    /// Number 0 of any kind is the thread's own track.
+    const Track& track(const Thread& thread, TrackKind kind, std::uint64_t number);
+    TaskTrack& add_task_track(const Thread& thread, std::uint64_t task_id);
 
     const std::deque<Function>& functions() const { return functions_; }
     const std::deque<Process>& processes() const { return processes_; }
-    const std::deque<Thread>& threads() const { return threads_; }
-    const std::deque<Track>& tracks() const { return tracks_; }
+    const std::deque<ThreadEntry>& threads() const { return threads_; }
 
 private:
-    const Function& sampled_function(FunctionKind kind, std::string_view name,
-                                     std::string_view file);
-    const Function& add_function(FunctionKind kind, std::string_view name, std::string_view file);
-    const Thread& thread(const Process& process, bool is_sampled, std::int64_t iid,
-                         std::string_view name);
+    /// Hashes and compares threads by what tells them apart.
+    struct ByIdentity {
+        std::size_t operator()(const Thread* thread) const;
+        bool operator()(const Thread* left, const Thread* right) const;
+    };
+
+    const Function& function(FunctionKind kind, std::string_view name, std::string_view file,
+                             std::int64_t line = 0);
+    Thread& thread(const Thread& wanted);
 
     std::deque<Function> functions_;
     std::deque<Process> processes_;
-    std::deque<Thread> threads_;
-    std::deque<Track> tracks_;
+    std::deque<ThreadEntry> threads_;
+    std::pmr::monotonic_buffer_resource thread_names_;
+    absl::node_hash_set<std::string> given_names_;
+    absl::node_hash_map<std::tuple<const Thread*, TrackKind, std::uint64_t>, Track> other_tracks_;
+    std::deque<TaskTrack> task_tracks_;
+    std::uint32_t track_count_ = 0;
 
-    absl::flat_hash_map<base::TextKey, const Function*> traced_functions_;
     absl::flat_hash_map<std::tuple<FunctionKind, std::string_view, std::string_view>,
                         const Function*>
-        sampled_functions_;
+        functions_by_identity_;
+    absl::flat_hash_map<base::TextKey, const Function*> functions_by_name_;
+    absl::flat_hash_map<const model::CallSite*, const Function*> functions_by_site_;
     std::vector<const Function*> functions_by_frame_;
     absl::flat_hash_map<std::pair<std::uint32_t, std::optional<std::int64_t>>, const Process*>
         processes_by_pid_;
-    absl::flat_hash_map<std::tuple<const Process*, bool, std::int64_t, std::string_view>,
-                        const Thread*>
-        threads_by_name_;
+    absl::flat_hash_set<const Thread*, ByIdentity, ByIdentity> threads_by_identity_;
 };
 
 } // namespace babelcall::analysis

@@ -8,19 +8,18 @@
 // What views call things. The results are not escaped for any output.
 namespace babelcall::analysis {
 
-/// Never empty.
+/// Never empty, and not always unique: see FunctionLabels.
 std::string_view name_of(const Function& function);
-/// The name of its file without the folder, or `kernel`. It may be empty.
-std::string_view place_of(const Function& function);
-/// With its place, as in `run (app.py)`.
-std::string label_of(const Function& function);
 /// The host of a recording, or the name of a file.
 std::string_view label_of(const model::Origin& origin);
 /// As in `process 12 (app.mojo)`.
 std::string label_of(const Process& process);
-/// Tells the interpreters of one thread apart. Never empty.
+/// As the system's tools show it: in decimal, where the input has it in hexadecimal.
+std::string id_of(const Thread& thread);
+/// With the name that its program gave it, and its interpreter. Never empty.
 std::string label_of(const Thread& thread);
-
+/// Never empty, and not always unique.
+std::string label_of(const Track& track);
 std::string_view name_of(FunctionKind kind);
 
 } // namespace babelcall::analysis

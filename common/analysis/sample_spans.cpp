@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "base/arithmetic.hpp"
 #include "base/time.hpp"
 
@@ -32,6 +30,16 @@ bool is_clock_jitter(const model::Origin& origin, std::uint64_t gap, std::int64_
     return reports_every_thread && gap < static_cast<std::uint64_t>(shortest_sample);
 }
 
+/// On a busy machine, one sample can stand for many intervals.
+bool is_short_gap(const model::Origin& origin, std::uint32_t samples, std::uint64_t length)
+{
+    constexpr std::uint32_t most_samples = 8;
+    constexpr std::uint64_t longest = 200 * base::ns_per_ms;
+    return samples <= most_samples &&
+           (length <= longest ||
+            length / most_samples <= static_cast<std::uint64_t>(to_ns(origin.interval_us)));
+}
+
 } // namespace
 
 SampleSpans::Lane& SampleSpans::lane_of(const model::Stamp& stamp, const model::Sample& sample,
@@ -40,6 +48,7 @@ SampleSpans::Lane& SampleSpans::lane_of(const model::Stamp& stamp, const model::
     auto found =
         threads_.find(std::tuple{stamp.origin.index, sample.pid, sample.iid, sample.thread});
     if (found == threads_.end()) {
+        threads_.make_room([this](const Namesakes& each) { return retire(each); });
         const Thread& thread = catalog_.sampled_thread(catalog_.process(stamp.origin, sample.pid),
                                                        sample.iid, sample.thread);
         found = threads_
@@ -56,12 +65,49 @@ SampleSpans::Lane& SampleSpans::lane_of(const model::Stamp& stamp, const model::
     }
     const std::size_t number = namesakes.seen_in_round++;
     if (number == namesakes.lanes.size()) {
-        const Track& track = number == 0 ? catalog_.add_track(*namesakes.thread, TrackKind::Thread)
-                                         : catalog_.add_track(*namesakes.thread, TrackKind::Lane,
-                                                              fmt::format(" ({})", number + 1));
-        namesakes.lanes.push_back(&lanes_.emplace_back(Lane{SampledTrack{track}}));
+        const Track& track = catalog_.track(*namesakes.thread, TrackKind::Namesake, number);
+        namesakes.lanes.push_back(
+            std::make_unique<Lane>(Lane{SampledTrack{track}, {}, retired_until_}));
     }
     return *namesakes.lanes[number];
+}
+
+bool SampleSpans::retire(const Namesakes& namesakes)
+{
+    if (std::ranges::any_of(namesakes.lanes, &Lane::is_active)) {
+        return false;
+    }
+    for (const auto& lane : namesakes.lanes) {
+        retired_until_ = std::max(retired_until_, lane->end);
+        handler_.on_track_idle(lane->spans.track());
+    }
+    return true;
+}
+
+void SampleSpans::end_spans(Lane& lane)
+{
+    const bool has_gap = std::exchange(lane.gap_samples, 0) > 0;
+    lane.spans.move_to({}, has_gap ? lane.gap_begin : lane.end, handler_);
+}
+
+// A sampler now and then fails to read a stack. Spans last over such a gap if it is short and they
+// are there on both sides.
+void SampleSpans::move_spans(Lane& lane, const model::Origin& origin, std::int64_t begin,
+                             bool has_changed)
+{
+    if (lane.stack.empty() && lane.spans.has_open_spans()) {
+        lane.gap_begin = lane.gap_samples++ == 0 ? begin : lane.gap_begin;
+        if (!is_short_gap(origin, lane.gap_samples, base::elapsed(lane.gap_begin, lane.end))) {
+            end_spans(lane);
+        }
+        return;
+    }
+    if (std::exchange(lane.gap_samples, 0) > 0) {
+        lane.spans.end_others(lane.stack, lane.gap_begin, handler_);
+    }
+    if (has_changed || !lane.spans.has_open_spans()) {
+        lane.spans.move_to(lane.stack, begin, handler_);
+    }
 }
 
 void SampleSpans::end_absent_threads(const Process& process, std::int64_t time)
@@ -72,7 +118,7 @@ void SampleSpans::end_absent_threads(const Process& process, std::int64_t time)
     }
     std::erase_if(active_by_process_[process.index], [&](Lane* lane) {
         if (lane->end < previous_round) {
-            lane->spans.move_to({}, lane->end, handler_);
+            end_spans(*lane);
             lane->is_active = false;
         }
         return !lane->is_active;
@@ -121,7 +167,7 @@ void SampleSpans::add(const model::Stamp& stamp, const model::Sample& sample)
         if (is_clock_jitter(stamp.origin, base::elapsed(lane.end, begin), length)) {
             begin = lane.end;
         } else {
-            lane.spans.move_to({}, lane.end, handler_);
+            end_spans(lane);
         }
     }
     lane.end = end;
@@ -133,17 +179,18 @@ void SampleSpans::add(const model::Stamp& stamp, const model::Sample& sample)
     const auto* const task = sample.task_id != 0 ? tasks_.find(process, sample.task_id) : nullptr;
     const std::size_t previous_depth = lane.stack.size();
     const std::size_t unchanged = replace_stack(lane, sample, task);
-    if (unchanged != std::max(previous_depth, lane.stack.size()) || !lane.spans.has_open_spans()) {
-        lane.spans.move_to(lane.stack, begin, handler_);
-    }
+    move_spans(lane, stamp.origin, begin, unchanged != std::max(previous_depth, lane.stack.size()));
     handler_.on_sample(
         {track, task ? task->track : nullptr, lane.stack, unchanged, begin, end, sample});
 }
 
 void SampleSpans::end_spans()
 {
-    for (Lane& lane : lanes_) {
-        lane.spans.move_to({}, lane.end, handler_);
+    for (std::vector<Lane*>& active : active_by_process_) {
+        std::ranges::sort(active, {}, [](const Lane* lane) { return lane->spans.track().index; });
+        for (Lane* const lane : active) {
+            end_spans(*lane);
+        }
     }
     tasks_.end_spans(latest_by_process_);
 }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <deque>
 #include <limits>
+#include <memory>
 #include <tuple>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
-
 #include "analysis/catalog.hpp"
+#include "analysis/live_table.hpp"
 #include "analysis/sampled_track.hpp"
 #include "analysis/task_spans.hpp"
 
@@ -38,17 +37,23 @@ private:
         /// Set if that sample's stack was its own frames alone.
         std::optional<std::uint64_t> stack_id;
         bool is_active = false;
+        /// How many samples without frames have come since the open spans were last seen, and when.
+        std::uint32_t gap_samples = 0;
+        std::int64_t gap_begin = 0;
     };
 
     /// Thread names need not be unique: the nth sample of a round goes to the nth lane.
     struct Namesakes {
         const Thread* thread = nullptr;
-        std::vector<Lane*> lanes;
+        std::vector<std::unique_ptr<Lane>> lanes;
         std::int64_t round = earliest;
         std::size_t seen_in_round = 0;
     };
 
     Lane& lane_of(const model::Stamp& stamp, const model::Sample& sample, bool has_length);
+    bool retire(const Namesakes& namesakes);
+    void end_spans(Lane& lane);
+    void move_spans(Lane& lane, const model::Origin& origin, std::int64_t begin, bool has_changed);
     void end_absent_threads(const Process& process, std::int64_t time);
     /// Returns how many sites stay as they were.
     std::size_t replace_stack(Lane& lane, const model::Sample& sample, const TaskSpans::Task* task);
@@ -57,10 +62,10 @@ private:
     SpanHandler& handler_;
     TaskSpans tasks_;
 
-    std::deque<Lane> lanes_;
-    absl::flat_hash_map<std::tuple<std::uint32_t, std::int64_t, std::int64_t, std::string_view>,
-                        Namesakes>
+    LiveTable<std::tuple<std::uint32_t, std::int64_t, std::int64_t, std::string_view>, Namesakes>
         threads_;
+    /// A thread that comes back after being retired starts no earlier than this.
+    std::int64_t retired_until_ = earliest;
     std::vector<std::int64_t> latest_by_process_;
     /// The lanes that may have open spans.
     std::vector<std::vector<Lane*>> active_by_process_;

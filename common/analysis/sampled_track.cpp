@@ -8,16 +8,16 @@ namespace babelcall::analysis {
 
 Span SampledTrack::innermost() const
 {
-    return {track_, open_.back().function, open_.back().begin,
-            static_cast<std::uint32_t>(open_.size() - 1)};
+    return {track_, open_.back().site.function, open_.back().begin,
+            static_cast<std::uint32_t>(open_.size() - 1), open_.back().site.line};
 }
 
-void SampledTrack::move_to(Sites stack, std::int64_t time, SpanHandler& handler)
+void SampledTrack::end_others(Sites stack, std::int64_t time, SpanHandler& handler)
 {
     time_ = std::max(time_, time);
     const std::size_t most_kept = std::min(open_.size(), stack.size());
     std::size_t kept = 0;
-    while (kept < most_kept && open_[kept].function == stack[kept].function) {
+    while (kept < most_kept && open_[kept].site.function == stack[kept].function) {
         ++kept;
     }
     while (open_.size() > kept) {
@@ -25,8 +25,13 @@ void SampledTrack::move_to(Sites stack, std::int64_t time, SpanHandler& handler)
         open_.pop_back();
         handler.on_end(span, {time_, SpanOutcome::Sampled, {}, base::elapsed(span.begin, time_)});
     }
-    for (const Site& site : stack.subspan(kept)) {
-        open_.push_back({site.function, time_});
+}
+
+void SampledTrack::move_to(Sites stack, std::int64_t time, SpanHandler& handler)
+{
+    end_others(stack, time, handler);
+    for (const Site& site : stack.subspan(open_.size())) {
+        open_.push_back({site, time_});
         handler.on_begin(innermost());
     }
 }

@@ -15,12 +15,14 @@ public:
     const Track& track() const { return *track_; }
     bool has_open_spans() const { return !open_.empty(); }
 
-    /// Ends and begins what differs. A time before the previous one counts as that one.
+    /// Ends the spans that are not in `stack`. A time before the previous one counts as that one.
+    void end_others(Sites stack, std::int64_t time, SpanHandler& handler);
+    /// The same, and begins those that are missing.
     void move_to(Sites stack, std::int64_t time, SpanHandler& handler);
 
 private:
     struct OpenSpan {
-        const Function* function;
+        Site site;
         std::int64_t begin;
     };
 

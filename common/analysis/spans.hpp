@@ -29,6 +29,8 @@ struct Function {
     std::string name;
     /// Empty if unknown.
     std::string file;
+    /// Where it is defined; 0 if unknown, as it is for a sampled function.
+    std::int64_t line = 0;
 };
 
 /// Two origins never share a process, even if they give the same pid.
@@ -39,31 +41,44 @@ struct Process {
 };
 
 struct Thread {
-    std::uint32_t index = 0;
     const Process* process = nullptr;
     /// As the records spell it; it may be empty.
-    std::string name;
-    bool is_sampled = false;
+    std::string_view name;
+    /// What its program calls it, if that is known.
+    const std::string* given_name = nullptr;
     /// The Python interpreter that a sampled thread runs.
     std::int64_t iid = 0;
+    std::uint32_t index = 0;
+    bool is_sampled = false;
+    /// Set once a call has returned after an earlier one that it began within, as coroutines do.
+    /// Nesting then proves nothing, so the thread's callers are only inferred.
+    bool calls_cross = false;
 };
 
 enum class TrackKind : std::uint8_t {
     Thread,
-    /// Calls that do not nest within their thread's own track, or a second thread of one name.
+    /// Calls that do not nest within their thread's own track.
     Lane,
-    /// Where an asyncio task stands, whether or not it runs.
+    /// The rest of calls that were cut.
+    Resumed,
+    /// Another sampled thread of the same name.
+    Namesake,
+    /// Where an asyncio task stands, whether or not it runs. The track is a TaskTrack.
     Task,
 };
 
 /// A row on which spans nest.
 struct Track {
-    std::uint32_t index = 0;
     const Thread* thread = nullptr;
+    /// Among its thread's tracks of that kind. For a task, its id.
+    std::uint64_t number = 0;
+    std::uint32_t index = 0;
     TrackKind kind = TrackKind::Thread;
-    /// Never empty, and not always unique.
+};
+
+struct TaskTrack : Track {
+    /// Empty if unknown.
     std::string name;
-    std::uint64_t task_id = 0;
 };
 
 /// A recorded call, or a run of samples that share a frame.
@@ -75,7 +90,12 @@ struct Span {
     /// How many spans enclose it on its track.
     std::uint32_t depth = 0;
 
+    /// Where a call's function is defined, or a run's first sample stood; 0 if unknown.
+    std::int64_t line = 0;
+
     // Only for calls.
+    /// Counts entries from 0.
+    std::uint64_t number = 0;
     std::string_view call_id;
     std::string_view args;
     std::string_view kwargs;
@@ -93,12 +113,24 @@ enum class SpanOutcome : std::uint8_t {
     Returned,
     Raised,
     /// The call has no exit yet, but can no longer stay on its track: its caller ended first
-    /// (`longjmp`, a coroutine), or its exit may be among discarded events.
+    /// (`longjmp`, a coroutine) or its process did, or its exit may be among discarded events.
     Cut,
     /// The input ended. The span ends at the last record of its process.
     Unfinished,
     /// The samples moved on.
     Sampled,
+};
+
+/// Why a call has no exit.
+enum class Unfinished : std::uint8_t {
+    /// It was still running when the input ended.
+    Running,
+    /// Its caller ended without it.
+    Abandoned,
+    /// Events were discarded while it ran, perhaps its exit too.
+    MaybeDiscarded,
+    /// Its process ran another program, or started again.
+    ProcessEnded,
 };
 
 struct SpanEnd {
@@ -112,6 +144,8 @@ struct SpanEnd {
     /// For calls, the duration less that of the callees. What a call does once it is cut is
     /// unknown, so a resumed span repeats the figure of its first part.
     std::uint64_t self_ns = 0;
+    /// For a call that is cut or unfinished.
+    Unfinished state = Unfinished::Running;
 
     bool is_exit() const
     {
@@ -119,14 +153,18 @@ struct SpanEnd {
     }
 };
 
-/// Why a call has no exit.
-enum class Unfinished : std::uint8_t {
-    /// It was still running when the input ended.
-    Running,
-    /// Its caller ended without it.
-    Abandoned,
-    /// Events were discarded while it ran, perhaps its exit too.
-    MaybeDiscarded,
+struct KeptMark {
+    std::int64_t time = 0;
+    std::string name;
+    std::string text;
+};
+
+struct UnfinishedCall {
+    Unfinished state;
+    /// From its entry until it was cut, or else until the recording ended.
+    std::uint64_t open_ns;
+    /// Its thread's last mark, if there is one and this is the thread's latest open call.
+    const KeptMark* last_mark;
 };
 
 /// A place in a sampled stack.
@@ -144,7 +182,7 @@ using Sites = std::span<const Site>;
 struct PlacedSample {
     const Track& track;
     /// The track of the running task, if any.
-    const Track* task;
+    const TaskTrack* task;
     /// The thread's frames, then those of the running task.
     Sites stack;
     /// How many sites, from the outermost, are those of this track's previous sample.
@@ -178,7 +216,8 @@ struct PlacedSample {
 ///
 /// Across tracks there is no order to rely on. Entries and exits come in the order of their
 /// records, but these are learnt late:
-/// - a sampled span's begin or end: by one sample's length, or by two rounds of its process when
+/// - a sampled span's begin or end: by one sample's length or a bridged gap's, or by two rounds of
+/// its process when
 ///   the thread stops being sampled, or at `finish` when the whole process does;
 /// - a cut after discarded events, a resumed span's begin, an unfinished span's end: by any time.
 class SpanHandler {
@@ -187,13 +226,20 @@ public:
     virtual void on_end(const Span&, const SpanEnd&) {}
     /// An exit with no open entry. It has a track if it names its thread.
     virtual void on_orphan_exit(const model::Stamp&, const Track*, const model::CallExit&) {}
-    /// At `finish`, once all spans have ended: each call without an exit, in order of entry.
-    virtual void on_unfinished(const Span&, Unfinished) {}
+    /// Each call without an exit: at `finish`, in order of entry, once all spans have ended; or as
+    /// soon as it is cut, if it has no id.
+    virtual void on_unfinished(const Span&, const UnfinishedCall&) {}
+    /// The thread's `calls_cross` has just been set. Each of its lanes gets this.
+    virtual void on_calls_cross(const Track&) {}
+    virtual void on_mark(const Track&, std::int64_t /*time*/, const model::Mark&) {}
+    /// Nothing is open on the track, and its thread or task may have ended: keep only its totals.
+    virtual void on_track_idle(const Track&) {}
 
-    /// Follows the begins and ends that the sample caused.
+    /// Follows the begins and ends that the sample caused. Spans may stay open over one that has
+    /// no frames.
     virtual void on_sample(const PlacedSample&) {}
     /// A task stands at a new place from this time on; at none if it has gone.
-    virtual void on_task_position(const Track&, std::int64_t /*time*/, Sites) {}
+    virtual void on_task_position(const TaskTrack&, std::int64_t /*time*/, Sites) {}
     virtual void on_task_waiters(const Process&, const model::TaskWaiters&) {}
 
     // Records that make no span.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "base/grown_to.hpp"
 
 namespace babelcall::analysis {
@@ -65,9 +63,7 @@ void TaskSpans::place_one(Task& task, const Thread* carrier, std::int64_t time)
             carrier && carrier->process == task.process && carrier->name == task.thread;
         const Thread& owner =
             is_owner ? *carrier : catalog_.sampled_thread(*task.process, 0, task.thread);
-        task.track = &catalog_.add_track(owner, TrackKind::Task);
-        task.track->task_id = task.id;
-        task.track->name = fmt::format("task {}", task.id);
+        task.track = &catalog_.add_task_track(owner, task.id);
         task.spans.emplace(*task.track);
         task.time = time;
     }
@@ -78,6 +74,9 @@ void TaskSpans::place_one(Task& task, const Thread* carrier, std::int64_t time)
     task.time = std::max(task.time, time);
     task.spans->move_to(task.position, task.time, handler_);
     handler_.on_task_position(*task.track, task.time, task.position);
+    if (task.position.empty()) {
+        handler_.on_track_idle(*task.track);
+    }
 }
 
 const TaskSpans::Task* TaskSpans::find(const Process& process, std::uint64_t id) const

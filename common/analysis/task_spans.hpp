@@ -21,7 +21,7 @@ public:
         /// Empty once it has gone.
         std::vector<Site> position;
         /// Set when it is first placed.
-        Track* track = nullptr;
+        TaskTrack* track = nullptr;
         std::optional<SampledTrack> spans;
         std::int64_t time = 0;
         bool awaits_placing = false;

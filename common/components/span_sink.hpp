@@ -5,21 +5,18 @@
 
 namespace babelcall::components {
 
-inline constexpr bt2::ParamSpec metric_param{
-    "metric", bt2::ParamType::Choice,
-    "What weighs a stack. Default: time, or memory if the input has nothing else.",
-    "time|cpu|memory"};
-
-/// For a view whose output has no place to say that it is empty or has holes.
+/// For a view whose output has no place to say that it is empty, has holes or rests on guesses.
 void warn_of_missing_spans(const bt2::Logger& log, const analysis::SpanBuilder& spans);
 
 /// A sink that turns spans into one file.
 class SpanSink : public FileSink {
 protected:
-    /// `handler` is only remembered here, so it may be a member of the derived class.
+    /// `handler` is only remembered here, so it may be a member of the derived class. If there is a
+    /// `bypass`, it gets the records instead, and no spans are built.
     SpanSink(const bt2::Setup& setup, analysis::SpanHandler& handler,
-             io::Output::Mode mode = io::Output::Mode::Whole)
-        : FileSink{setup, builder_, mode}, builder_{handler}
+             io::Output::Mode mode = io::Output::Mode::Whole,
+             model::RecordHandler* bypass = nullptr)
+        : FileSink{setup, bypass ? *bypass : builder_, mode}, builder_{handler}
     {}
 
     /// Writes the rest of the file, once every span has ended.

@@ -7,7 +7,7 @@
 #include "model/notes.hpp"
 #include "model/samples.hpp"
 
-// The event classes, each defined once. EventWriter and Reader both work from these tables.
+// The event classes, each defined once. The writer and the decoders both work from these tables.
 namespace babelcall::events {
 
 /// Ties a payload field to a member of a record.
@@ -51,6 +51,11 @@ constexpr auto labels(model::Outcome)
     return std::array{"returned", "raised"};
 }
 
+constexpr auto labels(model::CutCause)
+{
+    return std::array{"caller_ended", "process_ended"};
+}
+
 constexpr auto labels(model::FrameKind)
 {
     return std::array{"python", "native", "kernel"};
@@ -89,6 +94,16 @@ struct Schema<model::CallExit> {
         optional_field("line", &R::line),
         optional_field("has_duration", &R::has_duration),
         optional_field("recorded_time", &R::recorded_time),
+    };
+};
+
+template <>
+struct Schema<model::CallCut> {
+    using R = model::CallCut;
+    static constexpr const char* name = "calls:cut";
+    static constexpr std::tuple members{
+        field("input", &R::input),     field("thread", &R::thread),     field("lane", &R::lane),
+        field("call_id", &R::call_id), field("function", &R::function), field("cause", &R::cause),
     };
 };
 

@@ -11,7 +11,7 @@ struct Metadata {
     std::string_view value;
 };
 
-/// Valid JSON of an unknown kind, verbatim.
+/// A well-formed record of an unknown kind, verbatim.
 struct Other {
     std::string_view text;
     std::uint64_t line = 0;

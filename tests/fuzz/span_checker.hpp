@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/spans.hpp"
+#include "analysis/labels.hpp"
 
 namespace babelcall::test {
 
@@ -48,7 +48,7 @@ private:
     {
         TrackState& state = tracks_[&track];
         check(time >= state.time, "time went back on a track");
-        check(!track.name.empty(), "a track has no name");
+        check(!label_of(track).empty(), "a track has no name");
         state.time = time;
         return state;
     }
@@ -97,7 +97,7 @@ private:
         ++orphans_;
     }
 
-    void on_unfinished(const analysis::Span& span, analysis::Unfinished) override
+    void on_unfinished(const analysis::Span& span, const analysis::UnfinishedCall&) override
     {
         Stage& stage = stage_of(span);
         check(stage == Stage::Cut || stage == Stage::Unfinished, "an ended call is in flight");
@@ -117,7 +117,8 @@ private:
         TrackState& track = tracks_[&sample.track];
         check(track.sampled_until <= sample.begin && sample.begin <= sample.end, "samples overlap");
         track.sampled_until = sample.end;
-        check(track.open.size() == sample.stack.size(), "the open spans are not the sample's");
+        check(sample.stack.empty() || track.open.size() == sample.stack.size(),
+              "the open spans are not the sample's");
         check(sample.unchanged <= std::min(track.stack.size(), sample.stack.size()),
               "more sites are unchanged than there are");
         for (std::size_t i = 0; i < sample.stack.size(); ++i) {

@@ -84,9 +84,9 @@ private:
     {
         ++exits_;
         const std::string_view id = name();
-        builder_.on_call_exit(stamp, {id, name(), name(), id, static_cast<model::Outcome>(below(2)),
-                                      static_cast<std::uint64_t>(number()), below(5) / 4, 0,
-                                      below(8) != 0});
+        builder_.on_call_exit(stamp,
+                              {id, name(), name(), id, static_cast<model::Outcome>(below(2)),
+                               static_cast<std::uint64_t>(number()), below(5) / 4, below(8) != 0});
     }
 
     void sample(const model::Stamp& stamp)

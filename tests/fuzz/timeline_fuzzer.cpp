@@ -36,8 +36,8 @@ ParsedRecord any_record(FuzzedDataProvider& bytes, std::int64_t& clock, std::uin
         return {CallExit{.call_id = id,
                          .function = function,
                          .duration_ns = static_cast<std::uint64_t>(any_span(bytes)),
-                         .line = line,
-                         .has_duration = kind != 1}};
+                         .has_duration = kind != 1,
+                         .line = line}};
     }
     const std::int64_t step = kind == 8 ? -any_span(bytes) : any_span(bytes);
     clock = std::clamp<std::int64_t>(base::saturating_add(clock, step), -base::ns_per_second,

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/labels.hpp"
 #include "analysis/span_builder.hpp"
 
 namespace babelcall::test {
@@ -30,7 +31,7 @@ private:
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override
     {
         constexpr std::array outcomes{" returned", " raised", " cut", " unfinished", ""};
-        spans.push_back(fmt::format("{}: {}{} {}-{}{}", span.track->name,
+        spans.push_back(fmt::format("{}: {}{} {}-{}{}", label_of(*span.track),
                                     std::string(std::min(span.depth, 9U), '.'), span.function->name,
                                     span.begin / unit_, end.time / unit_,
                                     outcomes[static_cast<std::size_t>(end.outcome)]));
@@ -40,14 +41,14 @@ private:
     void on_orphan_exit(const model::Stamp&, const analysis::Track* track,
                         const model::CallExit& exit) override
     {
-        orphans.push_back(fmt::format("{}: {}", track ? track->name : "none", exit.function));
+        orphans.push_back(fmt::format("{}: {}", track ? label_of(*track) : "none", exit.function));
     }
 
-    void on_unfinished(const analysis::Span& span, analysis::Unfinished state) override
+    void on_unfinished(const analysis::Span& span, const analysis::UnfinishedCall& call) override
     {
-        constexpr std::array states{"running", "abandoned", "maybe discarded"};
+        constexpr std::array states{"running", "abandoned", "maybe discarded", "process ended"};
         std::string line = fmt::format("{}({}) {}", span.function->name, span.args,
-                                       states[static_cast<std::size_t>(state)]);
+                                       states[static_cast<std::size_t>(call.state)]);
         if (span.caller) {
             line += " < " + span.caller->function->name;
         }

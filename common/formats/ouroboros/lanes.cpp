@@ -23,7 +23,9 @@ void Lanes::begin(Call& call)
     const Call* const latest = innermost_[current_];
     if (!latest || exit_of(latest) <= exit) {
         calls_cross_ |= latest && call.exit != no_record;
-        current_ = first_outlasting(exit);
+        // A call that outlives its caller may never end, as after `longjmp`. Another such call is
+        // not its caller.
+        current_ = first_outlasting(latest && call.exit == no_record ? unread_exit : exit);
     }
     call.lane = current_;
     call.outer = innermost_[current_];

@@ -82,8 +82,8 @@ struct Builder {
                               .value = fields[raised ? Key::X : Key::R],
                               .outcome = raised ? Outcome::Raised : Outcome::Returned,
                               .duration_ns = static_cast<std::uint64_t>(*duration),
-                              .line = line,
-                              .has_duration = has_duration};
+                              .has_duration = has_duration,
+                              .line = line};
         // An exit needs no time, so an odd one is kept as text and does no harm.
         time(std::get<CallExit>(out.record).recorded_time);
         return {};

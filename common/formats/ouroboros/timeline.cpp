@@ -1,11 +1,13 @@
 #include "formats/ouroboros/timeline.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "base/arithmetic.hpp"
 #include "base/prefetch.hpp"
 #include "base/short_text.hpp"
 #include "base/time.hpp"
+#include "formats/ouroboros/limits.hpp"
 
 namespace babelcall::ouroboros {
 namespace {
@@ -52,6 +54,7 @@ Thread& Timeline::thread_named(std::string_view token)
     if (found == threads_.end()) {
         auto thread = std::make_unique<Thread>();
         thread->token = token;
+        token_bytes_ += token.size();
         const base::TextKey key{thread->token};
         found = threads_.emplace(key, std::move(thread)).first;
     }
@@ -68,13 +71,17 @@ void Timeline::push(const ParsedRecord& parsed)
     }
     Call* call = nullptr;
     if (entry) {
+        if (open_calls_.size() == limits::open_calls ||
+            open_calls_.bytes() + token_bytes_ > limits::open_call_bytes) {
+            throw std::length_error{"too many open calls"};
+        }
         call = &calls_.take();
         Thread& thread = thread_named(entry->thread);
         *call = {&thread, pushed_};
-        open_calls_.open(*entry, *call);
+        open_calls_.open({nullptr, entry->call_id, entry->function}, &thread, pushed_, *call);
         ++thread.open_calls;
     } else if (const auto* const exit = std::get_if<CallExit>(&parsed.record)) {
-        call = open_calls_.close(exit->call_id, exit->function);
+        call = open_calls_.close({nullptr, exit->call_id, exit->function});
     }
     Node& added = nodes_.extend(pushed_, oldest_);
     added.record = parsed.record;
@@ -303,6 +310,7 @@ void Timeline::finish_call(Node& exit)
     thread.lanes.end(*exit.call);
     calls_.give_back(*exit.call);
     if (--thread.open_calls == 0) {
+        token_bytes_ -= thread.token.size();
         retired_thread_ = std::move(threads_.extract(base::TextKey{thread.token}).mapped());
         last_thread_ = nullptr;
     }

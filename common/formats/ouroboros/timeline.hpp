@@ -9,10 +9,10 @@
 
 #include "base/pool.hpp"
 #include "base/short_text.hpp"
-#include "formats/ouroboros/open_calls.hpp"
 #include "formats/ouroboros/record_builder.hpp"
 #include "formats/ouroboros/thread.hpp"
 #include "formats/ouroboros/window.hpp"
+#include "model/open_calls.hpp"
 
 namespace babelcall::ouroboros {
 
@@ -116,7 +116,9 @@ private:
     /// For records that belong to no thread.
     Thread unattached_;
     base::Pool<Call> calls_;
-    OpenCalls open_calls_;
+    model::OpenCalls<Call> open_calls_;
+    /// Of the tokens of `threads_`.
+    std::size_t token_bytes_ = 0;
     ClockCorrector corrector_;
 
     /// Nothing may be placed before `floor_`. What lies before `horizon_` need not wait.

@@ -108,7 +108,7 @@ void AustinLines::on_sample(const model::Stamp& stamp, const model::Sample& samp
     line += 'P';
     append_number(line, sample.pid);
     line += ";T";
-    if (stamp.origin.mojo_version >= 3) {
+    if (stamp.origin.numbers_interpreters) {
         append_number(line, sample.iid);
         line += ':';
     }

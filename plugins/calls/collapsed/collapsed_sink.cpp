@@ -2,16 +2,14 @@
 
 #include "base/error.hpp"
 #include "collapsed/folded_stacks.hpp"
-#include "components/span_sink.hpp"
 
 namespace babelcall::plugin {
 
 CollapsedSink::CollapsedSink(const bt2::Setup& setup)
-    : FileSink{setup, setup.params.string("compat")
-                          ? static_cast<model::RecordHandler&>(austin_lines_)
-                          : spans_},
-      mimics_austin_{setup.params.string("compat").has_value()}, austin_lines_{output()},
-      totals_{setup.params.choice<analysis::Metric>("metric"), analysis::StackTotals::Detail::Lines}
+    : CallTreeSink{setup,
+                   {.by_thread = true, .by_line = true},
+                   setup.params.string("compat") ? &austin_lines_ : nullptr},
+      mimics_austin_{setup.params.string("compat").has_value()}, austin_lines_{output()}
 {
     if (mimics_austin_ && setup.params.string("metric")) {
         throw base::Error{"`metric` cannot go with `compat`: mojo2austin takes its metric from the "
@@ -25,21 +23,21 @@ void CollapsedSink::on_idle()
     FileSink::on_idle();
 }
 
-void CollapsedSink::write_end()
+void CollapsedSink::write_view()
 {
-    if (mimics_austin_) {
-        austin_lines_.release_sample();
-        if (austin_lines_.has_skipped_calls()) {
-            log().warning("Calls are left out, since compat=\"mojo2austin\" prints only samples");
-        }
+    if (!mimics_austin_) {
+        CallTreeSink::write_view();
         return;
     }
-    spans_.finish();
-    components::warn_of_missing_spans(log(), spans_);
-    if (const auto warning = totals_.check_metric()) {
-        log().warning("{}", *warning);
+    austin_lines_.release_sample();
+    if (austin_lines_.has_skipped_calls()) {
+        log().warning("Calls are left out, since compat=\"mojo2austin\" prints only samples");
     }
-    write_folded_stacks(totals_, output());
+}
+
+void CollapsedSink::write(const analysis::CallTree& tree, analysis::Metric metric)
+{
+    write_folded_stacks(tree, metric, output());
 }
 
 } // namespace babelcall::plugin

@@ -2,15 +2,13 @@
 
 #include <array>
 
-#include "analysis/span_builder.hpp"
-#include "analysis/stack_totals.hpp"
 #include "collapsed/austin_lines.hpp"
-#include "components/span_sink.hpp"
+#include "components/call_tree_sink.hpp"
 
 namespace babelcall::plugin {
 
 /// Writes one line per distinct stack, in the form that flame graph tools read.
-class CollapsedSink final : public components::FileSink {
+class CollapsedSink final : public components::CallTreeSink {
 public:
     static constexpr std::array params{
         components::path_param,
@@ -30,12 +28,11 @@ public:
 
 private:
     void on_idle() override;
-    void write_end() override;
+    void write_view() override;
+    void write(const analysis::CallTree& tree, analysis::Metric metric) override;
 
     bool mimics_austin_;
     AustinLines austin_lines_;
-    analysis::StackTotals totals_;
-    analysis::SpanBuilder spans_{totals_};
 };
 
 } // namespace babelcall::plugin

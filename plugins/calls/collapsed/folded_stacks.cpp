@@ -10,7 +10,7 @@
 namespace babelcall::plugin {
 namespace {
 
-using analysis::StackTotals;
+using analysis::CallTree;
 
 /// Each line repeats its callers, so the lines of a deep recursion grow as the square of its depth.
 constexpr std::size_t deepest_call = 1024;
@@ -36,7 +36,7 @@ std::string escaped(std::string_view text)
 std::string root_text(const analysis::Thread& thread)
 {
     const analysis::Process& process = *thread.process;
-    const bool has_iid = thread.is_sampled && process.origin->mojo_version >= 3;
+    const bool has_iid = thread.is_sampled && process.origin->numbers_interpreters;
     return (process.pid ? fmt::format("P{};T", *process.pid) : "T") +
            (has_iid ? fmt::format("{}:", thread.iid) : "") + escaped(thread.name);
 }
@@ -55,96 +55,54 @@ std::string frame_text(const analysis::Site& site)
     }
 }
 
-class Folder {
-public:
-    Folder(const StackTotals& totals, io::Output& output)
-        : nodes_{totals.nodes()}, output_{output}, unit_{totals.metric() == analysis::Metric::Memory
-                                                             ? 1
-                                                             : std::uint64_t{base::ns_per_us}},
-          links_(nodes_.size())
-    {
-        for (auto node = static_cast<std::uint32_t>(nodes_.size()); node-- > 0;) {
-            const std::uint32_t parent = nodes_[node].parent;
-            base::add_to(links_[node].total, nodes_[node].weight);
-            if (parent == StackTotals::no_node) {
-                links_[node].next = std::exchange(first_root_, node);
-            } else {
-                links_[node].next = std::exchange(links_[parent].first_child, node);
-                base::add_to(links_[parent].total, links_[node].total);
-            }
-        }
-    }
-
-    void write()
-    {
-        struct Level {
-            std::uint32_t next;
-            std::size_t prefix_size;
-        };
-        std::vector<Level> levels{{first_root_, 0}};
-        while (!levels.empty()) {
-            const auto [index, prefix_size] = levels.back();
-            if (index == StackTotals::no_node) {
-                levels.pop_back();
-                continue;
-            }
-            const StackTotals::Node& node = nodes_[index];
-            const Links& links = links_[index];
-            levels.back().next = links.next;
-            stack_.resize(prefix_size);
-            stack_ += node.site.function ? text_of(node.site) : root_text(*node.thread);
-            // A call that took less than its clock can show still has its line.
-            const bool is_last_call =
-                !node.thread->is_sampled && links.first_child == StackTotals::no_node;
-            write_line("", std::max<std::uint64_t>(node.weight, is_last_call ? 1 : 0));
-            if (!node.thread->is_sampled && levels.size() > deepest_call) {
-                write_line(";[deeper calls]", links.total - node.weight);
-            } else {
-                stack_ += ';';
-                levels.push_back({links.first_child, stack_.size()});
-            }
-        }
-    }
-
-private:
-    struct Links {
-        std::uint32_t first_child = StackTotals::no_node;
-        std::uint32_t next = StackTotals::no_node;
-        std::uint64_t total = 0;
-    };
-
-    const std::string& text_of(const analysis::Site& site)
-    {
-        std::string& text = frame_texts_[{site.function->index, site.line}];
-        if (text.empty()) {
-            text = frame_text(site);
-        }
-        return text;
-    }
-
-    void write_line(std::string_view last_frame, std::uint64_t weight)
-    {
-        const std::uint64_t units = weight / unit_ + (2 * (weight % unit_) >= unit_ ? 1 : 0);
-        if (weight > 0) {
-            output_.buffer().append(stack_).append(last_frame);
-            output_.print(" {}\n", std::max<std::uint64_t>(units, 1));
-        }
-    }
-
-    const std::vector<StackTotals::Node>& nodes_;
-    io::Output& output_;
-    std::uint64_t unit_;
-    std::vector<Links> links_;
-    std::uint32_t first_root_ = StackTotals::no_node;
-    absl::flat_hash_map<std::pair<std::uint32_t, std::int64_t>, std::string> frame_texts_;
-    std::string stack_;
-};
-
 } // namespace
 
-void write_folded_stacks(const StackTotals& totals, io::Output& output)
+void write_folded_stacks(const CallTree& tree, analysis::Metric metric, io::Output& output)
 {
-    Folder{totals, output}.write();
+    const std::uint64_t unit = metric == analysis::Metric::Memory ? 1 : base::ns_per_us;
+    std::string stack;
+    std::vector<std::size_t> prefix_sizes;
+    absl::flat_hash_map<std::pair<std::uint32_t, std::int64_t>, std::string> frame_texts;
+    std::vector<analysis::Weights> inclusive;
+    std::uint32_t latest = CallTree::no_node;
+
+    const auto write_line = [&](std::string_view last_frame, std::uint64_t weight) {
+        const std::uint64_t units = weight / unit + (2 * (weight % unit) >= unit ? 1 : 0);
+        if (weight > 0) {
+            output.buffer().append(stack).append(last_frame);
+            output.print(" {}\n", std::max<std::uint64_t>(units, 1));
+        }
+    };
+    const auto enter = [&](std::uint32_t index) {
+        const CallTree::Node& node = tree.nodes()[latest = index];
+        const CallTree::Root& root = tree.roots()[node.root];
+        prefix_sizes.push_back(stack.size());
+        if (const analysis::Site& site = node.site; site.function) {
+            std::string& text = frame_texts[{site.function->index, site.line}];
+            stack.append(1, ';').append(text.empty() ? text = frame_text(site) : text);
+        } else {
+            stack = root_text(*root.thread);
+        }
+        write_line("", tree.weight_of(node, metric));
+        if (!root.is_sampled && prefix_sizes.size() > deepest_call) {
+            if (inclusive.empty()) {
+                inclusive = tree.inclusive_weights();
+            }
+            write_line(";[deeper calls]", inclusive[index].time_ns - node.own.time_ns);
+            return false;
+        }
+        return root.has(metric);
+    };
+    tree.walk(enter, [&](std::uint32_t index) {
+        // A call that took less than its clock can show still has its line.
+        const CallTree::Node& node = tree.nodes()[index];
+        if (index == latest && node.site.function && !tree.roots()[node.root].is_sampled &&
+            node.own.time_ns == 0) {
+            write_line("", 1);
+        }
+        stack.resize(prefix_sizes.back());
+        prefix_sizes.pop_back();
+    });
 }
 
 } // namespace babelcall::plugin

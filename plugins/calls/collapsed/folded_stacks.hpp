@@ -1,11 +1,12 @@
 #pragma once
 
-#include "analysis/stack_totals.hpp"
+#include "analysis/call_tree.hpp"
 #include "io/output.hpp"
 
 namespace babelcall::plugin {
 
-/// Writes `P<pid>;T<thread>;<frame>;… <weight>` for each stack.
-void write_folded_stacks(const analysis::StackTotals& totals, io::Output& output);
+/// Writes `P<pid>;T<thread>;<frame>;… <weight>` for each stack. Each thread must have a tree.
+void write_folded_stacks(const analysis::CallTree& tree, analysis::Metric metric,
+                         io::Output& output);
 
 } // namespace babelcall::plugin

@@ -4,15 +4,17 @@
 
 #include <fmt/format.h>
 
+#include "analysis/function_labels.hpp"
 #include "analysis/labels.hpp"
 #include "text/escape.hpp"
+#include "text/json_writer.hpp"
 
 namespace babelcall::plugin {
 namespace {
 
 #include "flamegraph_files.inc"
 
-using Node = analysis::StackTotals::Node;
+using Node = analysis::CallTree::Node;
 
 std::string names_of_inputs(const analysis::Catalog& catalog)
 {
@@ -27,24 +29,10 @@ std::string names_of_inputs(const analysis::Catalog& catalog)
     return names.empty() ? "Flame graph" : fmt::to_string(fmt::join(names, ", "));
 }
 
-template <typename Items, typename Write>
-void write_array(io::Output& output, std::string_view name, const Items& items, Write write_item)
-{
-    output.print(",\n\"{}\":[", name);
-    const char* separator = "";
-    for (const auto& item : items) {
-        output.write(std::exchange(separator, ","));
-        write_item(item);
-    }
-    output.write("]");
-}
-
 } // namespace
 
 FlameGraphSink::FlameGraphSink(const bt2::Setup& setup)
-    : SpanSink{setup, totals_}, title_{setup.params.string("title")},
-      totals_{setup.params.choice<analysis::Metric>("metric"),
-              analysis::StackTotals::Detail::Functions}
+    : CallTreeSink{setup, {.by_thread = true}}, title_{setup.params.string("title")}
 {}
 
 void FlameGraphSink::write_title()
@@ -58,55 +46,53 @@ void FlameGraphSink::write_title()
     }
 }
 
-// Within a script element, `</script` and `<!--` are markup even in a string.
-void FlameGraphSink::write_string(std::string_view text)
-{
-    std::string json;
-    text::append_json_string(json, text::printable(text));
-    for (const char c : json) {
-        output().buffer() += c == '<' ? "\\u003c" : std::string_view{&c, 1};
-    }
-}
-
 // stacks.js describes the result.
-void FlameGraphSink::write_data()
+void FlameGraphSink::write_data(const analysis::CallTree& tree, analysis::Metric metric)
 {
-    constexpr std::array metrics{"time", "cpu", "memory"};
     const analysis::Catalog& catalog = spans().catalog();
-    io::Output& out = output();
-    out.print(R"({{"metric":"{}")", metrics[static_cast<std::size_t>(totals_.metric())]);
-    write_array(out, "functions", catalog.functions(), [&](const analysis::Function& function) {
-        out.print(R"({{"kind":"{}","name":)", analysis::name_of(function.kind));
-        write_string(analysis::name_of(function));
-        out.write(R"(,"file":)");
-        write_string(function.file);
-        out.write("}");
+    analysis::FunctionLabels labels{catalog};
+    text::JsonWriter json{output().buffer(), {.levels_with_lines = 1, .is_inert = true}};
+    const auto write_array = [&](std::string_view name, const auto& items, const auto& write) {
+        json.array_member(name, items, [&](const auto& item) {
+            write(item);
+            output().end_record();
+        });
+    };
+    json.open('{');
+    json.member("metric", analysis::name_of(metric));
+    json.member("complete", is_complete());
+    write_array("functions", catalog.functions(), [&](const analysis::Function& function) {
+        json.object([&] {
+            json.member("kind", analysis::name_of(function.kind));
+            json.member("name", text::printable(analysis::name_of(function)));
+            json.member("file", text::printable(function.file));
+            json.member("label", text::printable(labels.short_label_of(function)));
+        });
     });
-    write_array(out, "processes", catalog.processes(), [&](const analysis::Process& process) {
-        write_string(analysis::label_of(process));
+    write_array("processes", catalog.processes(), [&](const analysis::Process& process) {
+        json.value(text::printable(analysis::label_of(process)));
     });
-    write_array(out, "threads", catalog.threads(), [&](const analysis::Thread& thread) {
-        out.print(R"({{"process":{},"name":)", thread.process->index);
-        write_string(analysis::label_of(thread));
-        out.write("}");
+    write_array("threads", catalog.threads(), [&](const analysis::Thread& thread) {
+        json.object([&] {
+            json.member("process", thread.process->index);
+            json.member("name", text::printable(analysis::label_of(thread)));
+            json.member("calls_cross", thread.calls_cross);
+        });
     });
-    write_array(out, "parents", totals_.nodes(), [&](const Node& node) {
-        out.print("{}", node.site.function ? std::int64_t{node.parent} : -1);
+    write_array("parents", tree.nodes(), [&](const Node& node) {
+        json.value(node.site.function ? std::int64_t{node.parent} : -1);
     });
-    write_array(out, "labels", totals_.nodes(), [&](const Node& node) {
-        out.print("{}", node.site.function ? node.site.function->index : node.thread->index);
+    write_array("labels", tree.nodes(), [&](const Node& node) {
+        json.value(node.site.function ? node.site.function->index
+                                      : tree.roots()[node.root].thread->index);
     });
-    write_array(out, "weights", totals_.nodes(),
-                [&](const Node& node) { out.print("{}", node.weight); });
-    out.write("}");
+    write_array("weights", tree.nodes(),
+                [&](const Node& node) { json.value(tree.weight_of(node, metric)); });
+    json.close('}');
 }
 
-void FlameGraphSink::write_view()
+void FlameGraphSink::write(const analysis::CallTree& tree, analysis::Metric metric)
 {
-    components::warn_of_missing_spans(log(), spans());
-    if (const auto warning = totals_.check_metric()) {
-        log().warning("{}", *warning);
-    }
     std::string_view rest = page_html;
     for (std::size_t open = 0; (open = rest.find("{{")) != std::string_view::npos;) {
         const std::size_t close = rest.find("}}", open);
@@ -116,7 +102,7 @@ void FlameGraphSink::write_view()
         if (slot == "title") {
             write_title();
         } else if (slot == "data") {
-            write_data();
+            write_data(tree, metric);
         } else if (slot == "style") {
             output().write(page_css);
         } else {

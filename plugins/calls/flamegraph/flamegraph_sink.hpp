@@ -4,13 +4,12 @@
 #include <optional>
 #include <string>
 
-#include "analysis/stack_totals.hpp"
-#include "components/span_sink.hpp"
+#include "components/call_tree_sink.hpp"
 
 namespace babelcall::plugin {
 
 /// Fills page.html with the summed stacks, which page.js draws.
-class FlameGraphSink final : public components::SpanSink {
+class FlameGraphSink final : public components::CallTreeSink {
 public:
     static constexpr std::array params{
         components::path_param,
@@ -28,13 +27,11 @@ public:
     explicit FlameGraphSink(const bt2::Setup& setup);
 
 private:
-    void write_view() override;
+    void write(const analysis::CallTree& tree, analysis::Metric metric) override;
     void write_title();
-    void write_data();
-    void write_string(std::string_view text);
+    void write_data(const analysis::CallTree& tree, analysis::Metric metric);
 
     std::optional<std::string> title_;
-    analysis::StackTotals totals_;
 };
 
 } // namespace babelcall::plugin

@@ -39,7 +39,7 @@ function formatShare(weight) {
 }
 
 function nameOf(box) {
-  return box.label === NONE ? "all" : data.functions[box.label].name.slice(0, LONGEST_LABEL);
+  return box.label === NONE ? "all" : data.functions[box.label].label.slice(0, LONGEST_LABEL);
 }
 
 // The hue tells the kind of frame, and the shade follows the name.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/catalog.hpp"
 #include "base/arithmetic.hpp"
 #include "base/grown_to.hpp"
 #include "base/time.hpp"
@@ -25,7 +24,7 @@ typename Map::mapped_type& entry_of(Map& map, std::string_view key)
 
 InputRow& Collector::input_of(const model::Origin& origin)
 {
-    InputRow& input = grown_to(report_.inputs, origin.index);
+    InputRow& input = grown_to(inputs_, origin.index);
     input.origin = &origin;
     return input;
 }
@@ -37,62 +36,29 @@ void Collector::note_time(const model::Origin& origin, std::int64_t time)
     span = {std::min(known.begin, time), std::max(known.end, time)};
 }
 
-Collector::FunctionState& Collector::state_of(const analysis::Function& function)
-{
-    FunctionState& state = grown_to(functions_, function.index);
-    state.row.function = &function;
-    return state;
-}
-
 ThreadRow& Collector::row_of(const analysis::Thread& thread)
 {
-    ThreadRow& row = grown_to(report_.threads, thread.index);
+    ThreadRow& row = grown_to(threads_, thread.index);
     row.thread = &thread;
     return row;
 }
 
 void Collector::on_begin(const analysis::Span& span)
 {
+    tree_.on_begin(span);
     if (span.is_resumed || span.track->kind == analysis::TrackKind::Task) {
         return;
     }
     const analysis::Thread& thread = *span.track->thread;
-    TrackState& track = grown_to(tracks_, span.track->index);
-    const auto [level, is_new] = track.levels.try_emplace(span.function->index, 0);
-    if (is_new && functions_of_threads_.emplace(thread.index, span.function->index).second) {
+    if (functions_of_threads_.emplace(thread.index, span.function->index).second) {
         ++row_of(thread).functions;
     }
-    if (!span.is_call()) {
-        return;
+    if (span.is_call()) {
+        note_time(*thread.process->origin, span.begin);
     }
-    note_time(*thread.process->origin, span.begin);
     if (span.cpu >= 0) {
-        row_of(thread).cpus.insert(span.cpu);
+        insert_sorted(report_.thread_details[&thread].cpus, span.cpu);
     }
-    if (level->second != 0) {
-        state_of(*span.function).is_recursive = true;
-    }
-    track.open.push_back({std::exchange(level->second, span.depth + 1)});
-}
-
-// An outer call may never return, so each call counts as it ends, less what is counted already.
-std::uint64_t Collector::leave(const analysis::Span& span, const analysis::SpanEnd& end)
-{
-    const std::uint64_t recorded_ns = end.is_duration_recorded ? end.duration_ns : 0;
-    if (span.is_resumed) {
-        const bool may_overlap = state_of(*span.function).is_recursive;
-        return may_overlap ? std::min(recorded_ns, base::elapsed(span.begin, end.time))
-                           : recorded_ns;
-    }
-    TrackState& track = tracks_[span.track->index];
-    const OpenCall call = track.open.back();
-    track.open.pop_back();
-    track.levels[span.function->index] = call.outer_level;
-    const std::uint64_t covered_ns = std::max(recorded_ns, call.inner_ns);
-    if (call.outer_level != 0) {
-        add_to(track.open[call.outer_level - 1].inner_ns, covered_ns);
-    }
-    return covered_ns - call.inner_ns;
 }
 
 void Collector::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
@@ -100,7 +66,7 @@ void Collector::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
     if (!span.is_call()) {
         return;
     }
-    const std::uint64_t outermost_ns = leave(span, end);
+    tree_.on_end(span, end);
     ThreadRow& thread = row_of(*span.track->thread);
     // Own times add up to the time within outermost calls, even where rounding gives the callees
     // more than their caller.
@@ -112,19 +78,13 @@ void Collector::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
         return;
     }
     note_time(*thread.thread->process->origin, end.time);
-    FunctionState& function = state_of(*span.function);
     const std::uint64_t raised = end.outcome == analysis::SpanOutcome::Raised ? 1 : 0;
     ++report_.calls;
-    ++thread.calls;
-    ++function.row.calls;
+    ++thread.count;
     report_.raised += raised;
     thread.raised += raised;
-    function.row.raised += raised;
     if (end.is_duration_recorded) {
-        function.durations.add(end.duration_ns);
-        add_to(function.row.total_ns, end.duration_ns);
-        add_to(function.row.outermost_ns, outermost_ns);
-        add_to(function.row.self_ns, end.self_ns);
+        grown_to(durations_, span.function->index).add(end.duration_ns);
     }
 }
 
@@ -135,47 +95,45 @@ void Collector::on_orphan_exit(const model::Stamp& stamp, const analysis::Track*
     ++report_.orphan_exits;
 }
 
-void Collector::on_unfinished(const analysis::Span& span, analysis::Unfinished state)
+void Collector::on_unfinished(const analysis::Span& span, const analysis::UnfinishedCall& call)
 {
+    tree_.on_unfinished(span, call);
     ++row_of(*span.track->thread).in_flight;
-    InFlightRow& row = report_.in_flight.emplace_back(InFlightRow{
-        span.function, span.track->thread, std::string{span.call_id}, std::string{span.args},
-        std::string{span.kwargs}, span.begin, span.cpu, span.depth, state});
+    InFlightRow& row = report_.in_flight.emplace_back(
+        InFlightRow{span.number, span.function, span.track->thread, std::string{span.call_id},
+                    std::string{span.args}, std::string{span.kwargs}, span.begin, call.open_ns,
+                    span.cpu, span.depth, call.state});
     row.callers.reserve(std::min<std::size_t>(span.depth, InFlightRow::most_callers));
     for (const analysis::Span* caller = span.caller;
          caller && row.callers.size() < InFlightRow::most_callers; caller = caller->caller) {
         row.callers.push_back(caller->function);
     }
+    if (span.caller) {
+        callers_in_flight_.insert(span.caller->number);
+    }
+    if (call.last_mark) {
+        row.last_mark = std::make_unique<analysis::KeptMark>(*call.last_mark);
+    }
 }
 
 void Collector::on_sample(const analysis::PlacedSample& sample)
 {
+    tree_.on_sample(sample);
+    tasks_.add_sample(sample);
     const analysis::Thread& thread = *sample.track.thread;
     note_time(*thread.process->origin, sample.begin);
     note_time(*thread.process->origin, sample.end);
-    const std::uint64_t time_ns = sample.time_ns();
-    const SampleSum weight{1,
-                           time_ns,
-                           sample.record.gc ? time_ns : 0,
-                           sample.record.idle ? time_ns : 0,
-                           sample.allocated_bytes(),
-                           sample.released_bytes()};
-    report_.sampled.add(weight);
-    row_of(thread).sampled.add(weight);
-    tasks_.add_sample(sample, weight);
-    for (const analysis::Site& site : sample.stack) {
-        FunctionState& function = state_of(*site.function);
-        if (std::exchange(function.last_sample, report_.sampled.samples) !=
-            report_.sampled.samples) {
-            function.row.sampled.add(weight);
-        }
-    }
-    if (!sample.stack.empty()) {
-        state_of(*sample.stack.back().function).row.sampled_self.add(weight);
+    const auto weights = analysis::Weights::of(sample);
+    report_.sampled.add(weights);
+    ThreadRow& row = row_of(thread);
+    ++row.count;
+    add_to(row.total_ns, weights.time_ns);
+    if (sample.record.gc || sample.record.idle || sample.record.memory_bytes != 0) {
+        report_.thread_details[&thread].sampled.add(weights);
     }
 }
 
-void Collector::on_task_position(const analysis::Track& track, std::int64_t time,
+void Collector::on_task_position(const analysis::TaskTrack& track, std::int64_t time,
                                  analysis::Sites stack)
 {
     tasks_.move(track, time, stack);
@@ -224,26 +182,40 @@ void Collector::on_loss(const model::Stamp& stamp, const model::Loss& loss)
            loss.count.value_or(0));
 }
 
-Report Collector::take_report()
+Report& Collector::report()
 {
-    for (FunctionState& state : functions_) {
-        FunctionRow& row = state.row;
-        row.spread = state.durations.spread();
-        if (row.sampled.samples > 0) {
-            row.total_ns = row.outermost_ns = row.sampled.time_ns;
-            row.self_ns = row.sampled_self.time_ns;
-        }
-        if (row.calls > 0 || row.sampled.samples > 0) {
-            report_.functions.push_back(row);
+    report_.functions.clear();
+    for (const analysis::FunctionTotals& sums : analysis::totals_by_function(tree_)) {
+        if (sums.calls.calls > 0) {
+            report_.functions.push_back(
+                {sums.function, sums.calls, grown_to(durations_, sums.function->index).spread()});
+        } else if (const std::uint64_t time_ns = sums.inclusive.time_ns;
+                   sums.inclusive.samples > 0) {
+            report_.functions.push_back({sums.function,
+                                         {0, 0, time_ns, time_ns, sums.own.time_ns, time_ns},
+                                         std::nullopt,
+                                         sums.inclusive,
+                                         sums.own});
         }
     }
-    std::erase_if(report_.threads, [](const ThreadRow& row) { return !row.thread; });
+    report_.inputs = inputs_;
     std::erase_if(report_.inputs, [](const InputRow& row) { return !row.origin; });
-    for (ThreadRow& row : report_.threads) {
-        add_to(row.total_ns, row.sampled.time_ns);
+    report_.threads.clear();
+    report_.threads.reserve(threads_.size());
+    for (const ThreadRow& row : threads_) {
+        if (row.thread) {
+            report_.threads.push_back(&row);
+        }
     }
-    report_.tasks = tasks_.take_rows();
-    return std::move(report_);
+    std::ranges::sort(report_.threads, {}, [](const ThreadRow* row) {
+        return std::pair{UINT64_MAX - row->total_ns, row->thread->index};
+    });
+    std::ranges::sort(report_.in_flight, {}, &InFlightRow::number);
+    for (InFlightRow& row : report_.in_flight) {
+        row.is_innermost = !callers_in_flight_.contains(row.number);
+    }
+    report_.tasks = tasks_.rows();
+    return report_;
 }
 
 } // namespace babelcall::plugin::report

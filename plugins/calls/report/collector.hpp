@@ -1,8 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include "report/report.hpp"
@@ -10,19 +10,21 @@
 
 namespace babelcall::plugin::report {
 
-/// Adds spans up into a Report.
+/// Makes a Report: its functions from a call tree, and the rest from the spans themselves.
 class Collector final : public analysis::SpanHandler {
 public:
-    /// Rows come in order of appearance.
-    Report take_report();
+    /// As things stand. Functions come in order of appearance.
+    Report& report();
 
     void on_begin(const analysis::Span& span) override;
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
     void on_orphan_exit(const model::Stamp& stamp, const analysis::Track*,
                         const model::CallExit&) override;
-    void on_unfinished(const analysis::Span& span, analysis::Unfinished state) override;
+    void on_unfinished(const analysis::Span& span, const analysis::UnfinishedCall& call) override;
+    void on_calls_cross(const analysis::Track& track) override { tree_.on_calls_cross(track); }
+    void on_track_idle(const analysis::Track& track) override { tree_.on_track_idle(track); }
     void on_sample(const analysis::PlacedSample& sample) override;
-    void on_task_position(const analysis::Track& track, std::int64_t time,
+    void on_task_position(const analysis::TaskTrack& track, std::int64_t time,
                           analysis::Sites stack) override;
     void on_task_waiters(const analysis::Process& process,
                          const model::TaskWaiters& waiters) override;
@@ -34,39 +36,20 @@ public:
     void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
 
 private:
-    struct FunctionState {
-        FunctionRow row;
-        Durations durations;
-        bool is_recursive = false;
-        /// The number of the last sample that counted for it.
-        std::uint64_t last_sample = 0;
-    };
-
-    struct OpenCall {
-        /// How many calls enclose the nearest one of the same function, itself included; or 0.
-        std::uint32_t outer_level;
-        /// What the function's calls within this one have added to its `outermost_ns`.
-        std::uint64_t inner_ns = 0;
-    };
-
-    struct TrackState {
-        std::vector<OpenCall> open;
-        /// By function, the level of its innermost open call.
-        absl::flat_hash_map<std::uint32_t, std::uint32_t> levels;
-    };
-
     InputRow& input_of(const model::Origin& origin);
     void note_time(const model::Origin& origin, std::int64_t time);
-    FunctionState& state_of(const analysis::Function& function);
     ThreadRow& row_of(const analysis::Thread& thread);
-    /// Returns what the span adds to the `outermost_ns` of its function.
-    std::uint64_t leave(const analysis::Span& span, const analysis::SpanEnd& end);
 
     Report report_;
+    analysis::CallTree tree_{{}};
     TaskCollector tasks_;
-    std::vector<FunctionState> functions_;
-    std::vector<TrackState> tracks_;
+    // Each by the index of its subject.
+    std::vector<InputRow> inputs_;
+    std::deque<ThreadRow> threads_;
+    std::vector<Durations> durations_;
     absl::flat_hash_set<std::pair<std::uint32_t, std::uint32_t>> functions_of_threads_;
+    /// By their number.
+    absl::flat_hash_set<std::uint64_t> callers_in_flight_;
 };
 
 } // namespace babelcall::plugin::report

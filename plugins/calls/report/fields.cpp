@@ -13,11 +13,11 @@ std::array<Field, 19> fields_of(const FunctionRow& row)
         {"function", row.function->name},
         {"file", row.function->file},
         {"kind", analysis::name_of(row.function->kind)},
-        {"calls", row.calls},
-        {"raised", row.raised},
-        {"total_ns", row.total_ns},
-        {"outermost_ns", row.outermost_ns},
-        {"self_ns", row.self_ns},
+        {"calls", row.totals.calls},
+        {"raised", row.totals.raised},
+        {"total_ns", row.totals.total_ns},
+        {"outermost_ns", row.totals.outermost_ns},
+        {"self_ns", row.totals.self_ns},
         spread("min_ns", &Durations::Spread::min),
         spread("max_ns", &Durations::Spread::max),
         spread("p50_ns", &Durations::Spread::p50),
@@ -39,6 +39,8 @@ std::string_view name_of(analysis::Unfinished state)
         return "running";
     case analysis::Unfinished::Abandoned:
         return "abandoned";
+    case analysis::Unfinished::ProcessEnded:
+        return "process_ended";
     default:
         return "maybe_discarded";
     }

@@ -1,12 +1,14 @@
 #pragma once
 
+#include "analysis/function_labels.hpp"
 #include "io/output.hpp"
 #include "report/report.hpp"
 
 namespace babelcall::plugin::report {
 
 /// `limit` is the most rows of any one table.
-void write_text(const Report& report, std::size_t limit, io::Output& output);
+void write_text(const Report& report, analysis::FunctionLabels& labels, std::size_t limit,
+                io::Output& output);
 /// `limit` is the most functions.
 void write_json(const Report& report, std::size_t limit, io::Output& output);
 void write_csv(const Report& report, std::size_t limit, io::Output& output);

@@ -1,12 +1,15 @@
 #include <span>
 
+#include "analysis/labels.hpp"
 #include "report/fields.hpp"
 #include "report/formats.hpp"
-#include "report/json_writer.hpp"
 #include "text/dates.hpp"
+#include "text/json_writer.hpp"
 
 namespace babelcall::plugin::report {
 namespace {
+
+using text::JsonWriter;
 
 std::optional<std::string_view> unless_empty(std::string_view text)
 {
@@ -31,7 +34,7 @@ std::optional<TimeSpan> whole_span(const Report& report)
     return whole;
 }
 
-void write_sampled(JsonWriter& json, const SampleSum& sum)
+void write_sampled(JsonWriter& json, const analysis::Weights& sum)
 {
     json.member("gc_ns", sum.gc_ns);
     json.member("idle_ns", sum.idle_ns);
@@ -42,6 +45,7 @@ void write_sampled(JsonWriter& json, const SampleSum& sum)
 void write_place(JsonWriter& json, const analysis::Thread& thread)
 {
     json.member("thread", thread.name);
+    json.member("thread_label", analysis::label_of(thread));
     json.member("pid", thread.process->pid);
     json.member("input", thread.process->origin->name);
 }
@@ -61,18 +65,19 @@ void write_members(JsonWriter& json, const FunctionRow& row)
     }
 }
 
-void write_members(JsonWriter& json, const ThreadRow& row)
+void write_members(JsonWriter& json, const ThreadRow& row, const ThreadDetails& details)
 {
     write_place(json, *row.thread);
     json.member("iid", row.thread->is_sampled ? std::optional{row.thread->iid} : std::nullopt);
-    json.member("calls", row.calls);
+    json.member("calls", row.thread->is_sampled ? 0 : row.count);
     json.member("raised", row.raised);
     json.member("in_flight", row.in_flight);
-    json.member("samples", row.sampled.samples);
+    json.member("samples", row.thread->is_sampled ? row.count : 0);
     json.member("functions", row.functions);
     json.member("total_ns", row.total_ns);
-    write_sampled(json, row.sampled);
-    json.array_member("cpus", row.cpus);
+    write_sampled(json, details.sampled);
+    json.array_member("cpus", details.cpus);
+    json.member("calls_cross", row.thread->calls_cross);
 }
 
 void write_members(JsonWriter& json, const InFlightRow& row)
@@ -86,22 +91,34 @@ void write_members(JsonWriter& json, const InFlightRow& row)
     json.member("started",
                 absl::FormatTime("%Y-%m-%dT%H:%M:%E6S%Ez", absl::FromUnixNanos(row.started), zone));
     json.member("started_ns", row.started);
+    json.member("open_ns", row.open_ns);
     json.member("cpu", row.cpu >= 0 ? std::optional{row.cpu} : std::nullopt);
     json.member("state", name_of(row.state));
     json.member("depth", row.depth);
     json.array_member("callers", row.callers,
                       [&](const analysis::Function* caller) { json.value(caller->name); });
+    json.key("last_event");
+    if (const analysis::KeptMark* const mark = row.last_mark.get()) {
+        json.object([&] {
+            json.member("name", mark->name);
+            json.member("text", mark->text);
+            json.member("time_ns", mark->time);
+        });
+    } else {
+        json.value(std::monostate{});
+    }
 }
 
-void write_members(JsonWriter& json, const TaskRow& row)
+void write_members(JsonWriter& json, const TaskRow* task)
 {
-    json.member("task_id", row.track->task_id);
-    json.member("name", row.track->name);
+    const TaskRow& row = *task;
+    json.member("task_id", row.track->number);
+    json.member("name", analysis::label_of(*row.track));
     write_place(json, *row.track->thread);
     write_span(json, TimeSpan{row.begin, row.end});
     json.member("finished", row.has_finished);
-    json.member("samples", row.running.samples);
-    json.member("running_ns", row.running.time_ns);
+    json.member("samples", row.samples);
+    json.member("running_ns", row.running_ns);
     json.array_member("awaits", row.awaits);
     json.array_member("awaited", row.awaited);
     json.array_member("stack", row.stack, [&](const analysis::Site& site) {
@@ -117,13 +134,6 @@ void write_members(JsonWriter& json, const CommandRow& row)
 {
     json.array_member("command", row.command);
     json.member("exit_code", row.exit_code);
-}
-
-template <typename Rows>
-void write_rows(JsonWriter& json, std::string_view name, const Rows& rows)
-{
-    json.array_member(name, rows,
-                      [&](const auto& row) { json.object([&] { write_members(json, row); }); });
 }
 
 void write_untimed(JsonWriter& json, const Report& report)
@@ -149,8 +159,21 @@ void write_untimed(JsonWriter& json, const Report& report)
 
 void write_json(const Report& report, std::size_t limit, io::Output& output)
 {
-    JsonWriter json{output};
+    JsonWriter json{output.buffer(), {.levels_with_lines = 2, .is_spaced = true}};
+    const auto write_rows = [&](std::string_view name, const auto& rows) {
+        json.array_member(name, rows, [&](const auto& row) {
+            json.object([&] {
+                if constexpr (std::is_same_v<decltype(row), const ThreadRow* const&>) {
+                    write_members(json, *row, report.details_of(*row));
+                } else {
+                    write_members(json, row);
+                }
+            });
+            output.end_record();
+        });
+    };
     json.object([&] {
+        json.member("complete", report.is_complete);
         json.member("calls", report.calls);
         json.member("raised", report.raised);
         json.member("orphan_exits", report.orphan_exits);
@@ -162,13 +185,13 @@ void write_json(const Report& report, std::size_t limit, io::Output& output)
         json.member("traced_ns", report.traced_ns);
         json.member("sampled_ns", report.sampled.time_ns);
         write_sampled(json, report.sampled);
-        write_rows(json, "inputs", report.inputs);
-        write_rows(json, "functions",
+        write_rows("inputs", report.inputs);
+        write_rows("functions",
                    std::span{report.functions}.first(std::min(limit, report.functions.size())));
-        write_rows(json, "threads", report.threads);
-        write_rows(json, "in_flight", report.in_flight);
-        write_rows(json, "tasks", report.tasks);
-        write_rows(json, "commands", report.commands);
+        write_rows("threads", report.threads);
+        write_rows("in_flight", report.in_flight);
+        write_rows("tasks", report.tasks);
+        write_rows("commands", report.commands);
         write_untimed(json, report);
     });
 }

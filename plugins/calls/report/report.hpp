@@ -1,94 +1,86 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "analysis/spans.hpp"
-#include "base/arithmetic.hpp"
+#include <absl/container/flat_hash_map.h>
+
+#include "analysis/call_tree.hpp"
 #include "report/durations.hpp"
 
 // What the report says, in every format. Its manual page defines each figure.
 namespace babelcall::plugin::report {
 
-/// The sum of some samples.
-struct SampleSum {
-    std::uint64_t samples = 0;
-    std::uint64_t time_ns = 0;
-    std::uint64_t gc_ns = 0;
-    std::uint64_t idle_ns = 0;
-    std::uint64_t allocated_bytes = 0;
-    std::uint64_t released_bytes = 0;
-
-    void add(const SampleSum& other)
-    {
-        samples += other.samples;
-        base::add_to(time_ns, other.time_ns);
-        base::add_to(gc_ns, other.gc_ns);
-        base::add_to(idle_ns, other.idle_ns);
-        base::add_to(allocated_bytes, other.allocated_bytes);
-        base::add_to(released_bytes, other.released_bytes);
-    }
-};
-
 struct FunctionRow {
     const analysis::Function* function = nullptr;
-    std::uint64_t calls = 0;
-    std::uint64_t raised = 0;
-    std::uint64_t total_ns = 0;
-    /// The total without the calls that ran within another call of this function.
-    std::uint64_t outermost_ns = 0;
-    std::uint64_t self_ns = 0;
+    /// For a sampled function, the times are those of its samples.
+    analysis::CallTotals totals;
     std::optional<Durations::Spread> spread;
     /// The samples that it is in, and those that it is innermost in.
-    SampleSum sampled;
-    SampleSum sampled_self;
+    analysis::Weights sampled;
+    analysis::Weights sampled_self;
 
     bool is_traced() const { return function->kind == analysis::FunctionKind::Traced; }
 };
 
+/// There may be millions, so what few threads have is in ThreadDetails.
 struct ThreadRow {
     const analysis::Thread* thread = nullptr;
-    std::uint64_t calls = 0;
+    /// Calls or samples.
+    std::uint64_t count = 0;
     std::uint64_t raised = 0;
-    std::uint64_t in_flight = 0;
-    std::uint64_t functions = 0;
     std::uint64_t total_ns = 0;
-    std::set<std::int32_t> cpus;
-    SampleSum sampled;
+    std::uint32_t in_flight = 0;
+    std::uint32_t functions = 0;
+};
+
+struct ThreadDetails {
+    /// Sorted.
+    std::vector<std::int32_t> cpus;
+    /// Of the samples that have more than a time.
+    analysis::Weights sampled;
 };
 
 struct InFlightRow {
     /// Keeps the report of a deep recursion from growing as its square.
     static constexpr std::size_t most_callers = 32;
 
+    std::uint64_t number;
     const analysis::Function* function;
     const analysis::Thread* thread;
     std::string call_id;
     std::string args;
     std::string kwargs;
     std::int64_t started;
+    std::uint64_t open_ns;
     std::int32_t cpu;
     std::uint32_t depth;
     analysis::Unfinished state;
+    /// Whether no other call in flight was made within it.
+    bool is_innermost = true;
     /// Innermost first.
     std::vector<const analysis::Function*> callers;
+    std::unique_ptr<analysis::KeptMark> last_mark;
 };
 
 struct TaskRow {
-    const analysis::Track* track = nullptr;
+    /// Null while the task is known only from the waiters of others.
+    const analysis::TaskTrack* track = nullptr;
     std::int64_t begin = 0;
     std::int64_t end = 0;
     bool has_finished = false;
-    SampleSum running;
+    std::uint64_t samples = 0;
+    std::uint64_t running_ns = 0;
     /// The last one that it was seen at.
     std::vector<analysis::Site> stack;
-    /// The tasks that it awaits at the end, and all that it was ever seen to await.
-    std::set<std::uint64_t> awaits;
-    std::set<std::uint64_t> awaited;
+    /// The tasks that it awaits at the end, and all that it was ever seen to await. Sorted.
+    std::vector<std::uint64_t> awaits;
+    std::vector<std::uint64_t> awaited;
 };
 
 struct CommandRow {
@@ -107,6 +99,7 @@ struct InputRow {
 };
 
 struct Report {
+    bool is_complete = true;
     std::uint64_t calls = 0;
     std::uint64_t raised = 0;
     std::uint64_t orphan_exits = 0;
@@ -116,17 +109,37 @@ struct Report {
     /// How often a tracer reported a loss, with or without a count.
     std::uint64_t losses = 0;
     std::uint64_t traced_ns = 0;
-    SampleSum sampled;
+    analysis::Weights sampled;
 
     std::vector<InputRow> inputs;
     std::vector<FunctionRow> functions;
-    std::vector<ThreadRow> threads;
+    /// The longest first.
+    std::vector<const ThreadRow*> threads;
+    absl::flat_hash_map<const analysis::Thread*, ThreadDetails> thread_details;
+    /// In order of entry.
     std::vector<InFlightRow> in_flight;
-    std::vector<TaskRow> tasks;
+    std::vector<const TaskRow*> tasks;
     std::vector<CommandRow> commands;
     std::map<std::string, std::uint64_t, std::less<>> depth_entries;
     /// By caller, then callee.
     std::map<std::string, std::map<std::string, std::uint64_t, std::less<>>, std::less<>> edges;
+
+    const ThreadDetails& details_of(const ThreadRow& row) const
+    {
+        static const ThreadDetails none;
+        const auto found = thread_details.find(row.thread);
+        return found == thread_details.end() ? none : found->second;
+    }
 };
+
+/// Adds to a sorted vector, unless it is there.
+template <typename Value>
+void insert_sorted(std::vector<Value>& values, Value value)
+{
+    if (const auto place = std::ranges::lower_bound(values, value);
+        place == values.end() || *place != value) {
+        values.insert(place, value);
+    }
+}
 
 } // namespace babelcall::plugin::report

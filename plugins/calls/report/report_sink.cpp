@@ -17,17 +17,19 @@ std::pair<std::uint64_t, std::uint64_t> rank_of(const report::FunctionRow& row, 
 {
     switch (order) {
     case Order::Total:
-        return {row.outermost_ns, row.sampled.allocated_bytes};
+        return {row.totals.outermost_ns, row.sampled.allocated_bytes};
+    case Order::Inclusive:
+        return {row.totals.inclusive_ns, row.sampled.allocated_bytes};
     case Order::Self:
-        return {row.self_ns, row.sampled_self.allocated_bytes};
+        return {row.totals.self_ns, row.sampled_self.allocated_bytes};
     case Order::Calls:
-        return {row.calls, row.sampled.samples};
+        return {row.totals.calls, row.sampled.samples};
     case Order::Raised:
-        return {row.raised, row.outermost_ns};
+        return {row.totals.raised, row.totals.outermost_ns};
     case Order::Max:
-        return {row.spread ? row.spread->max : 0, row.outermost_ns};
+        return {row.spread ? row.spread->max : 0, row.totals.outermost_ns};
     case Order::Memory:
-        return {row.sampled.allocated_bytes, row.outermost_ns};
+        return {row.sampled.allocated_bytes, row.totals.outermost_ns};
     default:
         return {};
     }
@@ -56,14 +58,23 @@ ReportSink::ReportSink(const bt2::Setup& setup)
 
 void ReportSink::write_view()
 {
-    report::Report report = collector_.take_report();
+    report::Report& report = collector_.report();
+    report.is_complete = is_complete();
     if (report.inputs.empty()) {
         components::warn_of_missing_spans(log(), spans());
     }
-    sort_functions(report.functions, order_);
-    std::ranges::stable_sort(report.threads, std::greater{}, &report::ThreadRow::total_ns);
-    constexpr std::array writers{report::write_text, report::write_json, report::write_csv};
-    writers[static_cast<std::size_t>(format_)](report, limit_ == 0 ? SIZE_MAX : limit_, output());
+    if (const std::string warning = spans().restart_warning(); !warning.empty()) {
+        log().warning("{}", warning);
+    }
+    sort_functions(report.functions,
+                   order_ == Order::Total && format_ == Format::Text ? Order::Inclusive : order_);
+    const std::size_t limit = limit_ == 0 ? SIZE_MAX : limit_;
+    if (format_ == Format::Text) {
+        analysis::FunctionLabels labels{spans().catalog()};
+        report::write_text(report, labels, limit, output());
+    } else {
+        (format_ == Format::Json ? report::write_json : report::write_csv)(report, limit, output());
+    }
 }
 
 } // namespace babelcall::plugin

@@ -26,7 +26,8 @@ public:
         params};
 
     enum class Format : std::uint8_t { Text, Json, Csv };
-    enum class Order : std::uint8_t { Total, Self, Calls, Raised, Max, Memory, Name };
+    /// `Inclusive` is what `Total` means in text.
+    enum class Order : std::uint8_t { Total, Self, Calls, Raised, Max, Memory, Name, Inclusive };
 
     explicit ReportSink(const bt2::Setup& setup);
 

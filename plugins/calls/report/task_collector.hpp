@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
@@ -11,26 +12,23 @@ namespace babelcall::plugin::report {
 /// Follows asyncio tasks: where they stand, how long they run and which tasks they await.
 class TaskCollector {
 public:
-    void move(const analysis::Track& track, std::int64_t time, analysis::Sites stack);
-    void add_sample(const analysis::PlacedSample& sample, const SampleSum& weight);
+    void move(const analysis::TaskTrack& track, std::int64_t time, analysis::Sites stack);
+    void add_sample(const analysis::PlacedSample& sample);
     void set_waiters(const analysis::Process& process, const model::TaskWaiters& record);
 
-    /// In order of appearance.
-    std::vector<TaskRow> take_rows();
+    /// As things stand, in order of appearance.
+    std::vector<const TaskRow*> rows();
 
 private:
     /// A process's index and a task's id.
     using Key = std::pair<std::uint32_t, std::uint64_t>;
 
-    static Key key_of(const analysis::Track& track);
+    TaskRow& row_of(Key key);
 
-    struct Task {
-        /// It has no track while the task is known only from the waiters of others.
-        TaskRow row;
-        std::vector<std::uint64_t> waiters;
-    };
-
-    absl::flat_hash_map<Key, Task> tasks_;
+    std::deque<TaskRow> rows_;
+    absl::flat_hash_map<Key, TaskRow*> rows_by_key_;
+    /// Of the tasks that have any.
+    absl::flat_hash_map<Key, std::vector<std::uint64_t>> waiters_;
     std::vector<std::int64_t> latest_by_process_;
 };
 

@@ -7,23 +7,24 @@
 #include "base/time.hpp"
 #include "report/fields.hpp"
 #include "report/formats.hpp"
-#include "report/text_table.hpp"
 #include "text/dates.hpp"
 #include "text/escape.hpp"
+#include "text/table.hpp"
 #include "text/units.hpp"
 #include "text/widths.hpp"
 
 namespace babelcall::plugin::report {
 namespace {
 
+using text::Table;
 using Cells = std::vector<std::string>;
 using text::human_bytes;
 using text::human_count;
 using text::human_duration;
 using text::human_share;
 
-constexpr auto text = TextTable::Kind::Text;
-constexpr auto figure = TextTable::Kind::Figure;
+constexpr auto text = Table::Kind::Text;
+constexpr auto figure = Table::Kind::Figure;
 constexpr std::size_t width_without_terminal = 120;
 
 std::string counted(std::uint64_t count, std::string_view noun)
@@ -36,18 +37,24 @@ std::string_view explanation_of(analysis::Unfinished state)
     switch (state) {
     case analysis::Unfinished::Running:
         return "";
-    case analysis::Unfinished::Abandoned:
-        return "; its caller ended without it";
+    case analysis::Unfinished::ProcessEnded:
+        return "; its process then started again";
     default:
         return "; its exit may have been discarded";
     }
 }
 
+auto rank_of(const InFlightRow* row)
+{
+    return std::tuple{row->state, UINT64_MAX - row->open_ns, UINT64_MAX - row->number};
+}
+
 class TextReport {
 public:
-    TextReport(const Report& report, std::size_t limit, io::Output& output)
-        : report_{report}, limit_{limit}, output_{output}, width_{output.terminal_width().value_or(
-                                                               width_without_terminal)}
+    TextReport(const Report& report, analysis::FunctionLabels& labels, std::size_t limit,
+               io::Output& output)
+        : report_{report}, labels_{labels}, limit_{limit}, output_{output},
+          width_{output.terminal_width().value_or(width_without_terminal)}
     {}
 
     void write()
@@ -55,6 +62,7 @@ public:
         write_summary();
         write_inputs();
         write_in_flight();
+        write_abandoned();
         write_traced_functions();
         write_sampled_functions();
         write_traced_threads();
@@ -68,6 +76,12 @@ private:
     void write_line(std::string_view line)
     {
         output_.print("{}\n", text::elide(text::printable(line), width_));
+    }
+
+    void write_table(const Table& table)
+    {
+        table.write(width_, output_.buffer());
+        output_.end_record();
     }
 
     /// Joins phrases with commas, on as many lines as they need.
@@ -113,10 +127,16 @@ private:
 
     void write_summary()
     {
-        const SampleSum& sampled = report_.sampled;
+        const analysis::Weights& sampled = report_.sampled;
+        if (!report_.is_complete) {
+            write_line("Incomplete: the input stopped early, so calls in flight may have returned");
+        }
         if (report_.calls > 0 || !report_.in_flight.empty() || sampled.samples == 0) {
+            const std::vector<const InFlightRow*> open = open_calls();
+            const std::string longest =
+                open.empty() ? "" : fmt::format(" (for {})", human_duration(open[0]->open_ns));
             write_phrases({counted(report_.calls, "call"), human_count(report_.raised) + " raised",
-                           human_count(report_.in_flight.size()) + " in flight",
+                           human_count(open.size()) + " in flight" + longest,
                            human_duration(report_.traced_ns) + " traced"});
         }
         Cells phrases;
@@ -141,11 +161,16 @@ private:
                counted(report_.discarded_packets, "discarded packet"));
         add_if(report_.losses > 0 && !has_lost_count, "an unknown number of discarded events");
         write_phrases(phrases);
+        if (std::ranges::any_of(report_.threads,
+                                [](const ThreadRow* row) { return row->thread->calls_cross; })) {
+            write_line(
+                "Calls cross on some threads: callers there are inferred, and all calls count");
+        }
     }
 
     void write_inputs()
     {
-        TextTable table{"Inputs", {{"Length"}, {"Start"}, {"Mode", text}, {"Input", text}}, limit_};
+        Table table{"Inputs", {{"Length"}, {"Start"}, {"Mode", text}, {"Input", text}}, limit_};
         for (const InputRow& row : report_.inputs) {
             table.add_row([&] {
                 const std::optional<TimeSpan> span = row.span;
@@ -154,59 +179,112 @@ private:
                              std::string{analysis::label_of(*row.origin)}};
             });
         }
-        table.write(width_, output_);
+        write_table(table);
     }
 
     void write_call(const InFlightRow& row)
     {
-        write_line(fmt::format("  {}({}{}{})", analysis::name_of(*row.function), row.args,
+        write_line(fmt::format("  {}({}{}{})", labels_.short_label_of(*row.function), row.args,
                                row.args.empty() || row.kwargs.empty() ? "" : ", ", row.kwargs));
         write_line(fmt::format("      since {} on thread {}{}", instant(row.started),
                                analysis::label_of(*row.thread), explanation_of(row.state)));
         if (!row.callers.empty()) {
             std::string line = "      called from ";
             for (const analysis::Function* caller : row.callers) {
-                line.append(analysis::name_of(*caller)).append(" < ");
+                line.append(labels_.short_label_of(*caller)).append(" < ");
             }
             write_line(row.callers.size() < row.depth ? line + "…"
                                                       : line.substr(0, line.size() - 3));
         }
+        write_line("      open for " + human_duration(row.open_ns));
+        if (row.last_mark) {
+            write_line(
+                fmt::format("      last event {} {}", row.last_mark->name, row.last_mark->text));
+        }
     }
 
-    // The innermost call of a hung thread says most, and those that may have ended say least.
-    void write_in_flight()
+    /// Those that may have ended say least, so they come last. Otherwise the longest is first.
+    std::vector<const InFlightRow*> open_calls() const
     {
         std::vector<const InFlightRow*> rows;
-        rows.reserve(report_.in_flight.size());
         for (const InFlightRow& row : report_.in_flight) {
-            rows.push_back(&row);
+            if (row.state != analysis::Unfinished::Abandoned) {
+                rows.push_back(&row);
+            }
         }
-        std::ranges::reverse(rows);
-        std::ranges::stable_sort(rows, {}, [](const InFlightRow* row) { return row->state; });
+        std::ranges::sort(rows, {}, rank_of);
+        return rows;
+    }
+
+    void write_in_flight()
+    {
+        std::vector<const InFlightRow*> rows = open_calls();
+        const std::size_t count = rows.size();
+        // The innermost call of a hung thread says most, so its callers give way.
+        std::ranges::stable_partition(rows, &InFlightRow::is_innermost);
+        rows.resize(std::min(limit_, count));
+        std::ranges::sort(rows, {}, rank_of);
         if (!rows.empty()) {
-            output_.write("\nCalls that never returned, latest first\n");
+            output_.write("\nCalls that never returned, longest first\n");
         }
-        for (std::size_t i = 0; i < std::min(limit_, rows.size()); ++i) {
-            write_call(*rows[i]);
+        for (const InFlightRow* const row : rows) {
+            write_call(*row);
         }
-        write_omission(rows.size(), limit_, output_);
+        text::write_omission(count, limit_, output_.buffer());
+    }
+
+    // Some programs leave calls by `longjmp` all the time, and that is no fault.
+    void write_abandoned()
+    {
+        absl::flat_hash_map<const analysis::Function*, std::uint64_t> by_function;
+        std::uint64_t total = 0;
+        for (const InFlightRow& row : report_.in_flight) {
+            if (row.state == analysis::Unfinished::Abandoned) {
+                ++by_function[row.function];
+                ++total;
+            }
+        }
+        std::vector<std::pair<const analysis::Function*, std::uint64_t>> counts{by_function.begin(),
+                                                                                by_function.end()};
+        std::ranges::sort(counts, {}, [](const auto& count) {
+            return std::pair{UINT64_MAX - count.second, count.first->index};
+        });
+        std::string line = " ";
+        for (const auto& [function, count] : counts) {
+            const std::string item =
+                fmt::format(" {} {},", labels_.short_label_of(*function), human_count(count));
+            if (line.size() > 1 && line.size() + item.size() + 2 > width_) {
+                line += " …,";
+                break;
+            }
+            line += item;
+        }
+        if (total > 0) {
+            output_.print("\n{} left without returning, as by longjmp\n", counted(total, "call"));
+            write_line(std::string_view{line}.substr(0, line.size() - 1));
+        }
     }
 
     void write_traced_functions()
     {
-        TextTable table{"Traced functions",
-                        {{"Calls"},
-                         {"Raised"},
-                         {"Total"},
-                         {"Share", figure, 1},
-                         {"Self"},
-                         {"Min", figure, 4},
-                         {"p50", figure, 2},
-                         {"p95", figure, 5},
-                         {"p99", figure, 3},
-                         {"Max"},
-                         {"Function", text}},
-                        limit_};
+        // Concurrent calls that happen to nest are in `traced_ns` only once.
+        std::uint64_t whole_ns = report_.traced_ns;
+        for (const FunctionRow& row : report_.functions) {
+            whole_ns = std::max(whole_ns, row.is_traced() ? row.totals.inclusive_ns : 0);
+        }
+        Table table{"Traced functions",
+                    {{"Calls"},
+                     {"Raised"},
+                     {"Total"},
+                     {"Share", figure, 1},
+                     {"Self"},
+                     {"Min", figure, 4},
+                     {"p50", figure, 2},
+                     {"p95", figure, 5},
+                     {"p99", figure, 3},
+                     {"Max"},
+                     {"Function", text}},
+                    limit_};
         for (const FunctionRow& row : report_.functions) {
             const auto spread = [&](std::uint64_t Durations::Spread::*member) {
                 return row.spread ? human_duration((*row.spread).*member) : "";
@@ -214,95 +292,96 @@ private:
             if (row.is_traced()) {
                 table.add_row([&] {
                     using Spread = Durations::Spread;
-                    return Cells{human_count(row.calls),
-                                 human_count(row.raised),
-                                 human_duration(row.outermost_ns),
-                                 human_share(row.outermost_ns, report_.traced_ns),
-                                 human_duration(row.self_ns),
+                    return Cells{human_count(row.totals.calls),
+                                 human_count(row.totals.raised),
+                                 human_duration(row.totals.inclusive_ns),
+                                 human_share(row.totals.inclusive_ns, whole_ns),
+                                 human_duration(row.totals.self_ns),
                                  spread(&Spread::min),
                                  spread(&Spread::p50),
                                  spread(&Spread::p95),
                                  spread(&Spread::p99),
                                  spread(&Spread::max),
-                                 analysis::label_of(*row.function)};
+                                 labels_.label_of(*row.function)};
                 });
             }
         }
-        table.write(width_, output_);
+        write_table(table);
     }
 
     void write_sampled_functions()
     {
-        TextTable table{"Sampled functions",
-                        {{"Total"},
-                         {"Share"},
-                         {"Self"},
-                         {"Share", figure, 1},
-                         {"Allocated"},
-                         {"By itself", figure, 2},
-                         {"Released", figure, 3},
-                         {"Function", text}},
-                        limit_};
+        Table table{"Sampled functions",
+                    {{"Total"},
+                     {"Share"},
+                     {"Self"},
+                     {"Share", figure, 1},
+                     {"Allocated"},
+                     {"By itself", figure, 2},
+                     {"Released", figure, 3},
+                     {"Function", text}},
+                    limit_};
         for (const FunctionRow& row : report_.functions) {
             if (!row.is_traced()) {
                 table.add_row([&] {
-                    return Cells{sampled_time(row.total_ns),
-                                 sampled_share(row.total_ns),
-                                 sampled_time(row.self_ns),
-                                 sampled_share(row.self_ns),
+                    return Cells{sampled_time(row.totals.total_ns),
+                                 sampled_share(row.totals.total_ns),
+                                 sampled_time(row.totals.self_ns),
+                                 sampled_share(row.totals.self_ns),
                                  memory(row.sampled.allocated_bytes),
                                  memory(row.sampled_self.allocated_bytes),
                                  memory(row.sampled.released_bytes),
-                                 analysis::label_of(*row.function)};
+                                 labels_.label_of(*row.function)};
                 });
             }
         }
-        table.write(width_, output_);
+        write_table(table);
     }
 
     void write_traced_threads()
     {
-        TextTable table{"Traced threads",
-                        {{"Calls"},
-                         {"Raised"},
-                         {"In flight"},
-                         {"Functions", figure, 1},
-                         {"Total"},
-                         {"Thread", text}},
-                        limit_};
-        for (const ThreadRow& row : report_.threads) {
-            if (!row.thread->is_sampled) {
+        Table table{"Traced threads",
+                    {{"Calls"},
+                     {"Raised"},
+                     {"In flight"},
+                     {"Functions", figure, 1},
+                     {"Total"},
+                     {"Thread", text}},
+                    limit_};
+        for (const ThreadRow* const thread : report_.threads) {
+            if (const ThreadRow& row = *thread; !row.thread->is_sampled) {
                 table.add_row([&] {
-                    return Cells{human_count(row.calls),       human_count(row.raised),
+                    return Cells{human_count(row.count),       human_count(row.raised),
                                  human_count(row.in_flight),   human_count(row.functions),
                                  human_duration(row.total_ns), analysis::label_of(*row.thread)};
                 });
             }
         }
-        table.write(width_, output_);
+        write_table(table);
     }
 
     void write_sampled_threads()
     {
-        TextTable table{"Sampled threads",
-                        {{"Samples"},
-                         {"Total"},
-                         {"GC"},
-                         {"Idle"},
-                         {"Allocated"},
-                         {"Released", figure, 1},
-                         {"Process"},
-                         {"Thread", text}},
-                        limit_};
-        const SampleSum& all = report_.sampled;
-        for (const ThreadRow& row : report_.threads) {
-            const SampleSum& sum = row.sampled;
+        Table table{"Sampled threads",
+                    {{"Samples"},
+                     {"Total"},
+                     {"GC"},
+                     {"Idle"},
+                     {"Allocated"},
+                     {"Released", figure, 1},
+                     {"Process"},
+                     {"Thread", text}},
+                    limit_};
+        const analysis::Weights& all = report_.sampled;
+        for (const ThreadRow* const thread : report_.threads) {
+            const ThreadRow& row = *thread;
+            const analysis::Weights& sum = report_.details_of(row).sampled;
             if (row.thread->is_sampled) {
                 table.add_row([&] {
-                    return Cells{human_count(sum.samples),
-                                 sampled_time(sum.time_ns),
-                                 all.gc_ns > 0 ? human_share(sum.gc_ns, sum.time_ns) : "",
-                                 all.idle_ns > 0 ? human_share(sum.idle_ns, sum.time_ns) : "",
+                    return Cells{human_count(row.count),
+                                 sampled_time(row.total_ns),
+                                 all.gc_ns > 0 ? human_share(sum.gc_ns, row.total_ns) : "",
+                                 all.idle_ns > 0 ? human_share(sum.idle_ns, row.total_ns) : "",
                                  memory(sum.allocated_bytes),
                                  memory(sum.released_bytes),
                                  std::to_string(row.thread->process->pid.value_or(0)),
@@ -310,17 +389,17 @@ private:
                 });
             }
         }
-        table.write(width_, output_);
+        write_table(table);
     }
 
     void write_tasks()
     {
-        absl::flat_hash_map<std::pair<const analysis::Process*, std::uint64_t>, std::string_view>
+        absl::flat_hash_map<std::pair<const analysis::Process*, std::uint64_t>,
+                            const analysis::Track*>
             names;
-        std::vector<const TaskRow*> rows;
-        for (const TaskRow& row : report_.tasks) {
-            names[{row.track->thread->process, row.track->task_id}] = row.track->name;
-            rows.push_back(&row);
+        std::vector<const TaskRow*> rows = report_.tasks;
+        for (const TaskRow* const row : rows) {
+            names[{row->track->thread->process, row->track->number}] = row->track;
         }
         std::ranges::stable_sort(rows, {}, [](const TaskRow* row) { return row->has_finished; });
         const auto awaited_by = [&](const TaskRow& row) {
@@ -328,43 +407,43 @@ private:
             for (const std::uint64_t id : row.has_finished ? row.awaited : row.awaits) {
                 const auto name = names.find(std::pair{row.track->thread->process, id});
                 list += list.empty() ? "" : ", ";
-                list +=
-                    name != names.end() ? std::string{name->second} : fmt::format("task {}", id);
+                list += name != names.end() ? analysis::label_of(*name->second)
+                                            : fmt::format("task {}", id);
             }
             return list;
         };
-        TextTable table{"Tasks",
-                        {{"Lifetime", figure, 1},
-                         {"Running"},
-                         {"State"},
-                         {"Task", text},
-                         {"Last seen in", text},
-                         {"Awaits", text}},
-                        limit_};
+        Table table{"Tasks",
+                    {{"Lifetime", figure, 1},
+                     {"Running"},
+                     {"State"},
+                     {"Task", text},
+                     {"Last seen in", text},
+                     {"Awaits", text}},
+                    limit_};
         for (const TaskRow* row : rows) {
             table.add_row([&] {
                 return Cells{human_duration(base::elapsed(row->begin, row->end)),
-                             human_duration(row->running.time_ns),
+                             human_duration(row->running_ns),
                              row->has_finished ? "done" : "pending",
-                             row->track->name,
+                             analysis::label_of(*row->track),
                              row->stack.empty() ? ""
-                                                : analysis::label_of(*row->stack.back().function),
+                                                : labels_.label_of(*row->stack.back().function),
                              awaited_by(*row)};
             });
         }
-        table.write(width_, output_);
+        write_table(table);
     }
 
     void write_commands()
     {
-        TextTable table{"Commands", {{"Exit code"}, {"Command", text}}, limit_};
+        Table table{"Commands", {{"Exit code"}, {"Command", text}}, limit_};
         for (const CommandRow& row : report_.commands) {
             table.add_row([&] {
                 return Cells{row.exit_code ? std::to_string(*row.exit_code) : "none",
                              fmt::to_string(fmt::join(row.command, " "))};
             });
         }
-        table.write(width_, output_);
+        write_table(table);
     }
 
     void write_untimed()
@@ -373,11 +452,11 @@ private:
         const auto write_counts = [&](const char* title, const char* heading,
                                       std::vector<Count> counts) {
             std::ranges::stable_sort(counts, std::greater{}, &Count::first);
-            TextTable table{title, {{"Count"}, {heading, text}}, limit_};
+            Table table{title, {{"Count"}, {heading, text}}, limit_};
             for (const Count& count : counts) {
                 table.add_row([&] { return Cells{human_count(count.first), count.second}; });
             }
-            table.write(width_, output_);
+            write_table(table);
         };
         std::vector<Count> counts;
         for (const auto& [function, count] : report_.depth_entries) {
@@ -393,6 +472,7 @@ private:
     }
 
     const Report& report_;
+    analysis::FunctionLabels& labels_;
     std::size_t limit_;
     io::Output& output_;
     std::size_t width_;
@@ -401,9 +481,10 @@ private:
 
 } // namespace
 
-void write_text(const Report& report, std::size_t limit, io::Output& output)
+void write_text(const Report& report, analysis::FunctionLabels& labels, std::size_t limit,
+                io::Output& output)
 {
-    TextReport{report, limit, output}.write();
+    TextReport{report, labels, limit, output}.write();
 }
 
 } // namespace babelcall::plugin::report

@@ -106,7 +106,7 @@ const std::string& TraceEventSink::members_of(const analysis::Track& track)
     if (members.empty()) {
         members = fmt::format(R"(,"pid":{},"tid":{})", row_of(*track.thread->process).pid,
                               track.index + 1);
-        write_name("thread", members, track.name);
+        write_name("thread", members, analysis::label_of(track));
     }
     return members;
 }
@@ -116,7 +116,7 @@ const std::string& TraceEventSink::members_of(const analysis::Function& function
     std::string& members = base::grown_to(members_by_function_, function.index);
     if (members.empty()) {
         members = fmt::format(R"(,"cat":"{}","name":)", analysis::name_of(function.kind));
-        text::append_json_string(members, analysis::label_of(function));
+        text::append_json_string(members, labels_.label_of(function));
     }
     return members;
 }

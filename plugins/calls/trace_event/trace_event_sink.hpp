@@ -7,6 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "analysis/function_labels.hpp"
 #include "components/span_sink.hpp"
 
 namespace babelcall::plugin {
@@ -51,6 +52,7 @@ private:
     void write_name(std::string_view kind, std::string_view members, std::string_view name);
     void write_counter(const ProcessRow& row, std::int64_t time);
 
+    analysis::FunctionLabels labels_{spans().catalog()};
     bool has_events_ = false;
     /// Readers hold times as doubles, which would lose nanoseconds if they counted from 1970.
     std::optional<std::int64_t> start_;

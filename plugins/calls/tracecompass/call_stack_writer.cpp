@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "analysis/catalog.hpp"
+#include "analysis/labels.hpp"
 #include "base/grown_to.hpp"
 #include "base/time.hpp"
 #include "formats/ctf/directories.hpp"
@@ -40,7 +40,7 @@ CallStackWriter::Row& CallStackWriter::row_of(const analysis::Track& track)
         // would split the stack, so the first one stays.
         row.pid = pid_of(*track.thread->process);
         row.context = ust::context(row.pid, static_cast<std::int32_t>(track.index + 1),
-                                   row_names_.claim(ust::label(track.name)));
+                                   row_names_.claim(ust::label(analysis::label_of(track))));
     }
     return row;
 }

@@ -2,41 +2,59 @@
 
 #include <algorithm>
 
-namespace babelcall::plugin {
+#include "base/grown_to.hpp"
 
-Section& Sections::add(std::string heading)
+namespace babelcall::plugin {
+namespace {
+
+constexpr std::size_t most_runs = std::size_t{1} << 18;
+
+std::size_t section_of(const analysis::Track* track)
 {
-    return sections_.emplace_back(Section{sections_.size(), std::move(heading)});
+    return track ? std::size_t{track->index} + 1 : 0;
 }
 
-void Sections::note_lines(Section& section)
+} // namespace
+
+void Sections::end_line(const analysis::Track* track)
 {
-    if (section.counted_bytes == 0) {
-        unwritten_.push_back(&section);
+    held_.text() += '\n';
+    if (runs_.empty() || runs_.back().track != track) {
+        runs_.push_back({track, runs_.empty() ? 0 : runs_.back().end});
     }
-    held_bytes_ += section.lines.size() - section.counted_bytes;
-    section.counted_bytes = section.lines.size();
-    if (held_bytes_ > most_held_bytes) {
+    runs_.back().end = static_cast<std::uint32_t>(held_.text().size());
+    if (held_.is_full() || runs_.size() == most_runs) {
         write();
     }
 }
 
 void Sections::write()
 {
-    std::ranges::sort(unwritten_, {}, &Section::number);
-    for (Section* section : unwritten_) {
-        if (section != last_written_) {
-            output_.print("{}{}{}\n", last_written_ ? "\n" : "", section->heading,
-                          section->was_started ? ", continued" : "");
+    std::ranges::sort(runs_, {}, [](const Run& run) {
+        return std::pair{section_of(run.track), run.begin};
+    });
+    for (const Run& run : runs_) {
+        if (const std::size_t section = section_of(run.track); section != last_written_) {
+            output_.buffer() += last_written_ ? "\n" : "";
+            write_heading_(run.track);
+            output_.write(base::grown_to(started_, section) ? ", continued\n" : "\n");
+            started_[section] = true;
+            last_written_ = section;
         }
-        output_.write(section->lines);
-        std::string{}.swap(section->lines);
-        section->counted_bytes = 0;
-        section->was_started = true;
-        last_written_ = section;
+        analysis::LabelledText::fill_gaps(
+            std::string_view{held_.text()}.substr(run.begin, run.end - run.begin), catalog_,
+            [this](std::string_view text) {
+                // The output may be cut only where a line ends.
+                const std::size_t whole = text.rfind('\n') + 1;
+                if (whole > 0) {
+                    output_.write(text.substr(0, whole));
+                }
+                output_.buffer() += text.substr(whole);
+            },
+            write_place_);
     }
-    unwritten_.clear();
-    held_bytes_ = 0;
+    runs_.clear();
+    held_.text().clear();
 }
 
 } // namespace babelcall::plugin

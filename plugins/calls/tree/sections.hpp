@@ -1,48 +1,53 @@
 #pragma once
 
-#include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "analysis/labelled_text.hpp"
 #include "io/output.hpp"
 
 namespace babelcall::plugin {
 
-/// The lines of one track that have not been written yet.
-struct Section {
-    std::size_t number = 0;
-    std::string heading;
-    std::string lines;
-    /// The innermost span, while it may still turn out to be a leaf.
-    std::string waiting;
-    std::size_t open_spans = 0;
-
-    std::size_t counted_bytes = 0;
-    bool was_started = false;
-};
-
-/// Keeps each track's lines together, as far as a fixed amount of memory allows.
+/// Keeps each track's lines together, as far as a fixed amount of memory allows. A null track
+/// stands for the records that have no thread.
 class Sections {
 public:
-    explicit Sections(io::Output& output) : output_{output} {}
+    using WriteHeading = std::function<void(const analysis::Track*)>;
+    using WritePlace = std::function<void(const analysis::Function&)>;
 
-    /// The section lives as long as this object.
-    Section& add(std::string heading);
-    /// To be called after adding whole lines.
-    void note_lines(Section& section);
+    /// `write_place` fills the gaps in the lines.
+    Sections(const analysis::Catalog& catalog, io::Output& output, WriteHeading write_heading,
+             WritePlace write_place)
+        : catalog_{catalog}, output_{output}, write_heading_{std::move(write_heading)},
+          write_place_{std::move(write_place)}
+    {}
+
+    /// Append one line to this, then call `end_line`.
+    std::string& text() { return held_.text(); }
+    void end_line(const analysis::Track* track);
+
     /// Writes every section's lines, under its heading.
     void write();
-
-    std::deque<Section>& all() { return sections_; }
+    bool is_empty() const { return runs_.empty() && started_.empty(); }
 
 private:
-    static constexpr std::size_t most_held_bytes = std::size_t{16} << 20;
+    /// Lines of one track that follow one another in the held text.
+    struct Run {
+        const analysis::Track* track;
+        std::uint32_t begin;
+        std::uint32_t end;
+    };
 
+    const analysis::Catalog& catalog_;
     io::Output& output_;
-    std::deque<Section> sections_;
-    std::vector<Section*> unwritten_;
-    const Section* last_written_ = nullptr;
-    std::size_t held_bytes_ = 0;
+    WriteHeading write_heading_;
+    WritePlace write_place_;
+    analysis::LabelledText held_;
+    std::vector<Run> runs_;
+    /// By the section's number.
+    std::vector<bool> started_;
+    std::optional<std::size_t> last_written_;
 };
 
 } // namespace babelcall::plugin

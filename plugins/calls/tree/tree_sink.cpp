@@ -36,7 +36,9 @@ bool wants_color(const bt2::Params& params, const io::Output& output)
 TreeSink::TreeSink(const bt2::Setup& setup)
     : SpanSink{setup, *this, io::Output::Mode::Growing}, has_color_{wants_color(setup.params,
                                                                                 output())},
-      sections_{output()}, threadless_{sections_.add("Records without a thread")}
+      labels_{spans().catalog()}, sections_{spans().catalog(), output(),
+                                            std::bind_front(&TreeSink::write_heading, this),
+                                            std::bind_front(&TreeSink::write_place, this)}
 {}
 
 void TreeSink::append(std::string& out, Style style, std::string_view text) const
@@ -63,25 +65,39 @@ void TreeSink::append_result(std::string& out, bool has_raised, std::string_view
     }
 }
 
-Section& TreeSink::section_of(const analysis::Track& track)
+void TreeSink::write_heading(const analysis::Track* track)
 {
-    Section*& section = base::grown_to(sections_by_track_, track.index);
-    if (!section) {
-        const analysis::Thread& thread = *track.thread;
-        const std::string title =
-            track.kind == analysis::TrackKind::Task
-                ? fmt::format("Task {} of thread {}", track.name, analysis::label_of(thread))
-                : "Thread " + track.name;
-        std::string heading;
-        append(heading, Style::Name, title);
-        append(heading, Style::Plain, " in " + analysis::label_of(*thread.process));
-        section = &sections_.add(std::move(heading));
+    std::string& out = output().buffer();
+    if (!track) {
+        out += "Records without a thread";
+        return;
     }
-    return *section;
+    const analysis::Thread& thread = *track->thread;
+    append(out, Style::Name,
+           track->kind == analysis::TrackKind::Task
+               ? fmt::format("Task {} of thread {}", label_of(*track), label_of(thread))
+               : "Thread " + label_of(*track));
+    append(out, Style::Plain, " in " + label_of(*thread.process));
+    append(out, Style::Unfinished,
+           thread.calls_cross ? ", whose calls cross: callers are inferred" : "");
 }
 
-void TreeSink::start_line(std::string& out, std::string_view duration, std::size_t depth) const
+// A call has its arguments after its name, so its place shows only if it has a namesake.
+void TreeSink::write_place(const analysis::Function& function)
 {
+    const std::string_view place = labels_.place_of(function);
+    const bool is_call = function.kind == analysis::FunctionKind::Traced;
+    if (!place.empty() && (!is_call || labels_.has_namesake(function))) {
+        std::string& out = output().buffer();
+        out += is_call ? " in " : " (";
+        append(out, Style::Faint, place);
+        out += is_call ? "" : ")";
+    }
+}
+
+std::string& TreeSink::start_line(std::string_view duration, std::size_t depth)
+{
+    std::string& out = sections_.text();
     // Room is left after `s`, so that the numbers line up.
     const std::size_t after = duration.ends_with(" s") ? 1 : 0;
     out.append(duration_columns - std::min(duration.size() + after, duration_columns), ' ');
@@ -90,102 +106,103 @@ void TreeSink::start_line(std::string& out, std::string_view duration, std::size
     if (depth > deepest_indent) {
         append(out, Style::Faint, fmt::format("[{}] ", depth));
     }
+    return out;
 }
 
-void TreeSink::end_line(Section& section)
+std::size_t TreeSink::open_block(const analysis::Track& track, OpenSpans& open)
 {
-    section.lines += '\n';
-    sections_.note_lines(section);
-}
-
-void TreeSink::open_block(Section& section)
-{
-    if (!section.waiting.empty()) {
-        start_line(section.lines, "", section.open_spans - 1);
-        section.lines.append(section.waiting).append(" {");
-        section.waiting.clear();
-        end_line(section);
+    if (!open.waiting.empty()) {
+        start_line("", open.count - 1).append(open.waiting).append(" {");
+        open.waiting.clear();
+        sections_.end_line(&track);
     }
+    return open.count;
 }
 
 void TreeSink::on_begin(const analysis::Span& span)
 {
-    Section& section = section_of(*span.track);
-    open_block(section);
-    ++section.open_spans;
-    std::string& out = section.waiting;
-    const std::string_view name = analysis::name_of(*span.function);
-    append(out, Style::Name, name);
-    if (span.is_call()) {
+    OpenSpans& open = tracks_[span.track];
+    open_block(*span.track, open);
+    ++open.count;
+    std::string& out = open.waiting;
+    append(out, Style::Name, analysis::name_of(*span.function));
+    // A demangled name has its parameters already.
+    if (span.is_call() &&
+        (!span.call_id.empty() || span.function->name.find('(') == std::string::npos)) {
         out += '(';
         append(out, Style::Plain, span.args);
         out += span.args.empty() || span.kwargs.empty() ? "" : ", ";
         append(out, Style::Plain, span.kwargs);
         out += ')';
-    } else if (const std::string_view place = analysis::place_of(*span.function); !place.empty()) {
-        out += " (";
-        append(out, Style::Faint, place);
-        out += ')';
+    }
+    if (!span.is_call() || !span.function->file.empty()) {
+        analysis::LabelledText::append_gap(out, *span.function);
     }
 }
 
 void TreeSink::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
 {
-    Section& section = section_of(*span.track);
-    std::string& out = section.lines;
+    OpenSpans& open = tracks_[span.track];
     const bool is_timed = end.is_duration_recorded || end.outcome == analysis::SpanOutcome::Sampled;
-    start_line(out, is_timed ? text::human_duration(end.duration_ns) : "", --section.open_spans);
-    if (section.waiting.empty()) {
+    std::string& out =
+        start_line(is_timed ? text::human_duration(end.duration_ns) : "", --open.count);
+    if (open.waiting.empty()) {
         out += "} ";
         append(out, Style::Faint, analysis::name_of(*span.function));
     }
-    out += section.waiting;
-    section.waiting.clear();
+    out += open.waiting;
+    open.waiting.clear();
     if (end.is_exit()) {
         append_result(out, end.outcome == analysis::SpanOutcome::Raised, end.value);
     } else if (end.outcome == analysis::SpanOutcome::Unfinished) {
-        append(out, Style::Unfinished, " never returned");
+        append(out, Style::Unfinished, is_complete() ? " never returned" : " had not returned");
     } else if (end.outcome == analysis::SpanOutcome::Cut) {
-        append(out, Style::Unfinished, " has no exit here");
+        append(out, Style::Unfinished,
+               end.state == analysis::Unfinished::ProcessEnded ? " never returned"
+                                                               : " has no exit here");
     }
-    end_line(section);
+    sections_.end_line(span.track);
 }
 
 void TreeSink::on_orphan_exit(const model::Stamp&, const analysis::Track* track,
                               const model::CallExit& exit)
 {
-    Section& section = track ? section_of(*track) : threadless_;
-    open_block(section);
-    std::string& out = section.lines;
-    start_line(out, exit.has_duration ? text::human_duration(exit.duration_ns) : "",
-               section.open_spans);
+    const std::size_t depth = track ? open_block(*track, tracks_[track]) : 0;
+    std::string& out =
+        start_line(exit.has_duration ? text::human_duration(exit.duration_ns) : "", depth);
     append(out, Style::Name, exit.function);
     append(out, Style::Unfinished, "(entry missing)");
     append_result(out, exit.outcome == model::Outcome::Raised, exit.value);
-    end_line(section);
+    sections_.end_line(track);
+}
+
+void TreeSink::on_mark(const analysis::Track& track, std::int64_t, const model::Mark& mark)
+{
+    std::string& out = start_line("", open_block(track, tracks_[&track]));
+    append(out, Style::Faint, fmt::format("* {}{}", mark.name, mark.text.empty() ? "" : " "));
+    append(out, Style::Plain, mark.text);
+    sections_.end_line(&track);
 }
 
 void TreeSink::on_depth_entry(const model::Stamp&, const model::DepthEntry& entry)
 {
-    start_line(threadless_.lines, "",
-               static_cast<std::size_t>(std::max<std::int64_t>(entry.depth, 0)));
-    append(threadless_.lines, Style::Name, entry.function);
-    end_line(threadless_);
+    append(start_line("", static_cast<std::size_t>(std::max<std::int64_t>(entry.depth, 0))),
+           Style::Name, entry.function);
+    sections_.end_line(nullptr);
 }
 
 void TreeSink::on_edge(const model::Stamp&, const model::Edge& edge)
 {
-    start_line(threadless_.lines, "", 0);
-    append(threadless_.lines, Style::Name, edge.caller);
-    threadless_.lines += " calls ";
-    append(threadless_.lines, Style::Name, edge.callee);
-    end_line(threadless_);
+    std::string& out = start_line("", 0);
+    append(out, Style::Name, edge.caller);
+    out += " calls ";
+    append(out, Style::Name, edge.callee);
+    sections_.end_line(nullptr);
 }
 
 void TreeSink::on_exec(const model::Stamp&, const model::Exec& exec)
 {
-    std::string& out = threadless_.lines;
-    start_line(out, "", 0);
+    std::string& out = start_line("", 0);
     out += '$';
     for (const std::string_view word : exec.command) {
         out += ' ';
@@ -195,24 +212,23 @@ void TreeSink::on_exec(const model::Stamp&, const model::Exec& exec)
         append(out, exec.exit_code == 0 ? Style::Value : Style::Raised,
                fmt::format(" exited with {}", exec.exit_code));
     }
-    end_line(threadless_);
+    sections_.end_line(nullptr);
 }
 
 void TreeSink::on_loss(const model::Stamp&, const model::Loss& loss)
 {
-    start_line(threadless_.lines, "", 0);
-    append(threadless_.lines, Style::Unfinished,
+    append(start_line("", 0), Style::Unfinished,
            fmt::format("The tracer discarded {} {}",
                        loss.count ? text::human_count(*loss.count) : "some",
                        loss.whole_packets ? "packets" : "events"));
-    end_line(threadless_);
+    sections_.end_line(nullptr);
 }
 
 // Someone is watching a live input, and a call that has not returned yet is what they look for.
 void TreeSink::on_idle()
 {
-    for (Section& section : sections_.all()) {
-        open_block(section);
+    for (auto& [track, open] : tracks_) {
+        open_block(*track, open);
     }
     sections_.write();
     SpanSink::on_idle();
@@ -220,11 +236,15 @@ void TreeSink::on_idle()
 
 void TreeSink::write_view()
 {
-    if (spans().catalog().tracks().empty() && threadless_.lines.empty() &&
-        !threadless_.was_started) {
+    if (sections_.is_empty()) {
         components::warn_of_missing_spans(log(), spans());
+    } else if (const std::string warning = spans().restart_warning(); !warning.empty()) {
+        log().warning("{}", warning);
     }
     sections_.write();
+    if (!is_complete()) {
+        output().write("\nIncomplete: the input stopped early\n");
+    }
 }
 
 } // namespace babelcall::plugin

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "analysis/function_labels.hpp"
 #include "components/span_sink.hpp"
 #include "tree/sections.hpp"
 
@@ -27,10 +28,18 @@ public:
 private:
     enum class Style : std::uint8_t { Plain, Name, Faint, Value, Raised, Unfinished };
 
+    struct OpenSpans {
+        std::size_t count = 0;
+        /// The innermost, while it may still turn out to be a leaf.
+        std::string waiting;
+    };
+
     void on_begin(const analysis::Span& span) override;
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
     void on_orphan_exit(const model::Stamp& stamp, const analysis::Track* track,
                         const model::CallExit& exit) override;
+    void on_mark(const analysis::Track& track, std::int64_t, const model::Mark& mark) override;
+    void on_track_idle(const analysis::Track& track) override { tracks_.erase(&track); }
     void on_depth_entry(const model::Stamp&, const model::DepthEntry& entry) override;
     void on_edge(const model::Stamp&, const model::Edge& edge) override;
     void on_exec(const model::Stamp&, const model::Exec& exec) override;
@@ -38,19 +47,19 @@ private:
     void on_idle() override;
     void write_view() override;
 
-    Section& section_of(const analysis::Track& track);
-    /// Prints the span that waits, now that it is known not to fit on one line.
-    void open_block(Section& section);
-    void start_line(std::string& out, std::string_view duration, std::size_t depth) const;
-    void end_line(Section& section);
+    void write_heading(const analysis::Track* track);
+    void write_place(const analysis::Function& function);
+    /// Prints the span that waits, now that it is known not to fit on one line. Returns how many
+    /// spans are open.
+    std::size_t open_block(const analysis::Track& track, OpenSpans& open);
+    std::string& start_line(std::string_view duration, std::size_t depth);
     void append(std::string& out, Style style, std::string_view text) const;
     void append_result(std::string& out, bool has_raised, std::string_view value) const;
 
     bool has_color_;
+    analysis::FunctionLabels labels_;
     Sections sections_;
-    /// For the records that belong to no thread.
-    Section& threadless_;
-    std::vector<Section*> sections_by_track_;
+    absl::flat_hash_map<const analysis::Track*, OpenSpans> tracks_;
 };
 
 } // namespace babelcall::plugin

@@ -20,7 +20,7 @@ MojoSink::MojoSink(const bt2::Setup& setup) : FileSink{setup, *this}
 mojo::Encoder& MojoSink::encoder(const model::Origin& origin)
 {
     if (!encoder_) {
-        version_ = version_.value_or(origin.mojo_version >= 4 ? 4 : 3);
+        version_ = version_.value_or(origin.format_version >= 4 ? 4 : 3);
         encoder_.emplace(output().buffer(), *version_);
     }
     return *encoder_;
@@ -40,8 +40,8 @@ void MojoSink::on_metadata(const model::Stamp& stamp, const model::Metadata& met
 /// --begin drops the leading metadata, without which no tool knows what the metrics are.
 void MojoSink::restore_settings(const model::Origin& origin)
 {
-    if (!has_austin_version_ && !origin.austin_version.empty()) {
-        encoder(origin).add({"austin", origin.austin_version});
+    if (!has_austin_version_ && !origin.recorder_version.empty()) {
+        encoder(origin).add({"austin", origin.recorder_version});
     }
     if (!has_interval_ && origin.interval_us > 0) {
         encoder(origin).add({"interval", std::to_string(origin.interval_us)});

@@ -27,7 +27,7 @@ protected:
                std::string_view id = {}, std::uint32_t lane = 0)
     {
         builder.on_call_exit({origin, time}, {id.empty() ? function : id, thread, function, "",
-                                              model::Outcome::Returned, 0, lane, 0, false});
+                                              model::Outcome::Returned, 0, lane, false});
     }
 
     model::Origin origin;

@@ -4,12 +4,10 @@
 #include <string_view>
 #include <vector>
 
-#include "io/output.hpp"
-
-namespace babelcall::plugin::report {
+namespace babelcall::text {
 
 /// Aligned columns that fit a given width.
-class TextTable {
+class Table {
 public:
     enum class Kind : std::uint8_t {
         /// Aligned right, and never shortened.
@@ -26,7 +24,7 @@ public:
     };
 
     /// The table keeps its first `limit` rows and counts the others.
-    TextTable(std::string title, std::vector<Column> columns, std::size_t limit)
+    Table(std::string title, std::vector<Column> columns, std::size_t limit)
         : title_{std::move(title)}, columns_{std::move(columns)}, limit_{limit}
     {}
 
@@ -40,14 +38,14 @@ public:
     }
 
     /// Writes nothing if there are no rows.
-    void write(std::size_t width, io::Output& output) const;
+    void write(std::size_t width, std::string& out) const;
 
 private:
     void add_cells(std::vector<std::string> cells);
     /// 0 for a column that is left out.
     std::vector<std::size_t> column_widths(std::size_t width) const;
     void write_row(const std::vector<std::string>& cells, const std::vector<std::size_t>& widths,
-                   io::Output& output) const;
+                   std::string& out) const;
 
     std::string title_;
     std::vector<Column> columns_;
@@ -57,6 +55,6 @@ private:
 };
 
 /// Ends a list that `limit` cut short.
-void write_omission(std::size_t count, std::size_t limit, io::Output& output);
+void write_omission(std::size_t count, std::size_t limit, std::string& out);
 
-} // namespace babelcall::plugin::report
+} // namespace babelcall::text

@@ -1,12 +1,14 @@
-#include "report/text_table.hpp"
+#include "text/table.hpp"
 
 #include <algorithm>
+
+#include <fmt/core.h>
 
 #include "text/escape.hpp"
 #include "text/units.hpp"
 #include "text/widths.hpp"
 
-namespace babelcall::plugin::report {
+namespace babelcall::text {
 namespace {
 
 /// Before each column, the first included.
@@ -17,22 +19,21 @@ constexpr std::size_t narrowest_text = 8;
 
 } // namespace
 
-void TextTable::add_cells(std::vector<std::string> cells)
+void Table::add_cells(std::vector<std::string> cells)
 {
     for (std::string& cell : cells) {
-        cell = text::printable(cell);
+        cell = printable(cell);
     }
     rows_.push_back(std::move(cells));
 }
 
-std::vector<std::size_t> TextTable::column_widths(std::size_t width) const
+std::vector<std::size_t> Table::column_widths(std::size_t width) const
 {
     std::vector<std::size_t> widths(columns_.size());
     for (const auto& row : rows_) {
         for (std::size_t i = 0; i < columns_.size(); ++i) {
             if (!row[i].empty()) {
-                widths[i] =
-                    std::max({widths[i], text::columns_of(row[i]), columns_[i].heading.size()});
+                widths[i] = std::max({widths[i], columns_of(row[i]), columns_[i].heading.size()});
             }
         }
     }
@@ -62,24 +63,24 @@ std::vector<std::size_t> TextTable::column_widths(std::size_t width) const
     return widths;
 }
 
-void TextTable::write_row(const std::vector<std::string>& cells,
-                          const std::vector<std::size_t>& widths, io::Output& output) const
+void Table::write_row(const std::vector<std::string>& cells, const std::vector<std::size_t>& widths,
+                      std::string& out) const
 {
     std::string line;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         if (widths[i] > 0) {
-            const std::string cell = text::elide(cells[i], widths[i]);
-            const std::size_t padding = widths[i] - text::columns_of(cell);
+            const std::string cell = elide(cells[i], widths[i]);
+            const std::size_t padding = widths[i] - columns_of(cell);
             const bool is_text = columns_[i].kind == Kind::Text;
             line.append(gap + (is_text ? 0 : padding), ' ').append(cell);
             line.append(is_text ? padding : 0, ' ');
         }
     }
     line.erase(line.find_last_not_of(' ') + 1);
-    output.print("{}\n", line);
+    out.append(line) += '\n';
 }
 
-void TextTable::write(std::size_t width, io::Output& output) const
+void Table::write(std::size_t width, std::string& out) const
 {
     if (rows_.empty()) {
         return;
@@ -90,19 +91,19 @@ void TextTable::write(std::size_t width, io::Output& output) const
     for (const Column& column : columns_) {
         headings.emplace_back(column.heading);
     }
-    output.print("\n{}\n", title_);
-    write_row(headings, widths, output);
+    out += fmt::format("\n{}\n", title_);
+    write_row(headings, widths, out);
     for (const auto& row : rows_) {
-        write_row(row, widths, output);
+        write_row(row, widths, out);
     }
-    write_omission(row_count_, limit_, output);
+    write_omission(row_count_, limit_, out);
 }
 
-void write_omission(std::size_t count, std::size_t limit, io::Output& output)
+void write_omission(std::size_t count, std::size_t limit, std::string& out)
 {
     if (count > limit) {
-        output.print("  and {} more; limit=0 shows all\n", text::human_count(count - limit));
+        out += fmt::format("  and {} more; limit=0 shows all\n", human_count(count - limit));
     }
 }
 
-} // namespace babelcall::plugin::report
+} // namespace babelcall::text

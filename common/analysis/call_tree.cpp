@@ -1,0 +1,216 @@
+#include "analysis/call_tree.hpp"
+
+#include <algorithm>
+
+#include "analysis/labels.hpp"
+#include "base/error.hpp"
+#include "base/grown_to.hpp"
+#include "base/time.hpp"
+#include "text/escape.hpp"
+
+namespace babelcall::analysis {
+
+CallTree::TrackState& CallTree::state_of(const Track& track)
+{
+    if (latest_track_.first == &track) {
+        return *latest_track_.second;
+    }
+    TrackState& state = tracks_[&track];
+    latest_track_ = {&track, &state};
+    if (state.path.empty()) {
+        const Thread& thread = *track.thread;
+        const model::Origin& origin = *thread.process->origin;
+        const auto [place, is_new] = children_.try_emplace(
+            {no_node, shape_.by_thread ? thread.index : origin.index, thread.is_sampled},
+            static_cast<std::uint32_t>(nodes_.size()));
+        if (is_new) {
+            nodes_.push_back({no_node, static_cast<std::uint32_t>(roots_.size())});
+            roots_.push_back({&origin, shape_.by_thread ? &thread : nullptr, thread.is_sampled});
+        }
+        state.path.push_back({&nodes_[place->second], place->second});
+    }
+    return state;
+}
+
+bool CallTree::descend(TrackState& state, Site site)
+{
+    site.line = shape_.by_line ? site.line : 0;
+    const Level& parent = state.path.back();
+    const auto [place, is_new] = children_.try_emplace(
+        {parent.index, site.function->index, site.line}, static_cast<std::uint32_t>(nodes_.size()));
+    if (is_new) {
+        nodes_.push_back({parent.index, parent.node->root, site});
+    }
+    state.path.push_back({&nodes_[place->second], place->second});
+    return is_new;
+}
+
+void CallTree::on_begin(const Span& span)
+{
+    if (!span.is_call() || span.is_resumed) {
+        return;
+    }
+    TrackState& state = state_of(*span.track);
+    if (!descend(state, {span.function, span.line})) {
+        return;
+    }
+    for (; state.indexed + 1 < state.path.size(); ++state.indexed) {
+        state.levels[state.path[state.indexed].node->site.function] =
+            static_cast<std::uint32_t>(state.indexed);
+    }
+    if ((state.path.back().node->outer_level = state.levels[span.function]) != 0) {
+        recursive_.insert(span.function);
+    }
+}
+
+// An outer call may never return, so each call counts as it ends, less what is counted already.
+std::uint64_t CallTree::leave(TrackState& state, std::uint64_t recorded_ns)
+{
+    const Level call = state.path.back();
+    state.path.pop_back();
+    if (state.indexed > state.path.size()) {
+        state.indexed = state.path.size();
+        state.levels[call.node->site.function] = call.node->outer_level;
+    }
+    const std::uint64_t covered_ns = std::max(recorded_ns, call.inner_ns);
+    if (call.node->outer_level != 0) {
+        base::add_to(state.path[call.node->outer_level].inner_ns, covered_ns);
+    }
+    return covered_ns - call.inner_ns;
+}
+
+void CallTree::on_end(const Span& span, const SpanEnd& end)
+{
+    if (!span.is_call()) {
+        return;
+    }
+    const std::uint64_t recorded_ns = end.is_duration_recorded ? end.duration_ns : 0;
+    const bool calls_cross = span.track->thread->calls_cross;
+    std::uint64_t outermost_ns = recorded_ns;
+    Node* node = nullptr;
+    if (span.is_resumed) {
+        node = cut_calls_.extract(span.number).mapped();
+        if (recursive_.contains(span.function)) {
+            outermost_ns = std::min(recorded_ns, base::elapsed(span.begin, end.time));
+        }
+    } else {
+        TrackState& state = state_of(*span.track);
+        node = state.path.back().node;
+        base::add_to(node->own.time_ns, end.self_ns);
+        outermost_ns = leave(state, recorded_ns);
+        if (!calls_cross && outermost_ns < recorded_ns) {
+            base::add_to(state.nested_ns[node], recorded_ns - outermost_ns);
+        }
+    }
+    if (end.is_exit()) {
+        node->calls.add({1, end.outcome == SpanOutcome::Raised ? 1U : 0U, recorded_ns, outermost_ns,
+                         end.is_duration_recorded ? end.self_ns : 0,
+                         calls_cross ? recorded_ns : outermost_ns});
+    } else if (end.outcome == SpanOutcome::Cut) {
+        cut_calls_[span.number] = node;
+    }
+}
+
+void CallTree::on_unfinished(const Span& span, const UnfinishedCall&)
+{
+    cut_calls_.erase(span.number);
+}
+
+void CallTree::on_calls_cross(const Track& track)
+{
+    if (const auto state = tracks_.find(&track); state != tracks_.end()) {
+        for (const auto& [node, nested_ns] : std::exchange(state->second.nested_ns, {})) {
+            base::add_to(node->calls.inclusive_ns, nested_ns);
+        }
+    }
+}
+
+void CallTree::on_sample(const PlacedSample& sample)
+{
+    TrackState& state = state_of(sample.track);
+    state.path.resize(std::min(state.path.size(), sample.unchanged + 1));
+    for (const Site& site : sample.stack.subspan(state.path.size() - 1)) {
+        descend(state, site);
+    }
+    state.path.back().node->own.add(Weights::of(sample));
+}
+
+void CallTree::on_track_idle(const Track& track)
+{
+    latest_track_ = {};
+    tracks_.erase(&track);
+}
+
+std::vector<CallTree::Links> CallTree::link() const
+{
+    std::vector<Links> links(nodes_.size());
+    std::uint32_t first_top = no_node;
+    for (auto node = static_cast<std::uint32_t>(nodes_.size()); node-- > 0;) {
+        const std::uint32_t parent = nodes_[node].parent;
+        links[node].next =
+            std::exchange(parent == no_node ? first_top : links[parent].first_child, node);
+    }
+    return links;
+}
+
+std::vector<Weights> CallTree::inclusive_weights() const
+{
+    std::vector<Weights> weights(nodes_.size());
+    for (std::size_t node = nodes_.size(); node-- > 0;) {
+        weights[node].add(nodes_[node].own);
+        if (nodes_[node].parent != no_node) {
+            weights[nodes_[node].parent].add(weights[node]);
+        }
+    }
+    return weights;
+}
+
+std::pair<Metric, std::string> choose_metric(const CallTree& tree, std::optional<Metric> wish)
+{
+    const auto& roots = tree.roots();
+    const auto any_has = [&](Metric metric) {
+        return std::ranges::any_of(roots, [&](const auto& root) { return root.has(metric); });
+    };
+    const Metric metric =
+        wish.value_or(roots.empty() || any_has(Metric::Time) ? Metric::Time : Metric::Memory);
+    const auto lacking =
+        std::ranges::find_if(roots, [&](const auto& root) { return !root.has(metric); });
+    if (lacking == roots.end()) {
+        return {metric, ""};
+    }
+    const std::string name = text::printable(label_of(*lacking->origin));
+    if (!any_has(metric)) {
+        throw base::Error{"`{}` has no {}", name, what_is_missing(metric)};
+    }
+    return {metric,
+            fmt::format("`{}` is left out, since it has no {}", name, what_is_missing(metric))};
+}
+
+std::vector<FunctionTotals> totals_by_function(const CallTree& tree)
+{
+    const std::vector<Weights> inclusive = tree.inclusive_weights();
+    std::vector<FunctionTotals> totals;
+    std::vector<std::uint32_t> times_on_path;
+    tree.walk(
+        [&](std::uint32_t index) {
+            const CallTree::Node& node = tree.nodes()[index];
+            if (const Function* const function = node.site.function) {
+                FunctionTotals& sums = base::grown_to(totals, function->index);
+                sums.function = function;
+                sums.own.add(node.own);
+                sums.calls.add(node.calls);
+                if (base::grown_to(times_on_path, function->index)++ == 0) {
+                    sums.inclusive.add(inclusive[index]);
+                }
+            }
+            return true;
+        },
+        [&](std::uint32_t index) {
+            if (const Function* const function = tree.nodes()[index].site.function) {
+                --times_on_path[function->index];
+            }
+        });
+    return totals;
+}
+
+} // namespace babelcall::analysis

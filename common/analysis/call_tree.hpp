@@ -1,0 +1,171 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <tuple>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
+
+#include "analysis/weights.hpp"
+
+namespace babelcall::analysis {
+
+/// The sums of some calls that have an exit. Times are recorded durations.
+struct CallTotals {
+    std::uint64_t calls = 0;
+    std::uint64_t raised = 0;
+    std::uint64_t total_ns = 0;
+    /// The total without the calls that ran within another call of the same function.
+    std::uint64_t outermost_ns = 0;
+    std::uint64_t self_ns = 0;
+    /// The same as `outermost_ns`, except where a thread's calls cross. One within another is no
+    /// sign of recursion there, so all count.
+    std::uint64_t inclusive_ns = 0;
+
+    void add(const CallTotals& other)
+    {
+        calls += other.calls;
+        raised += other.raised;
+        base::add_to(total_ns, other.total_ns);
+        base::add_to(outermost_ns, other.outermost_ns);
+        base::add_to(self_ns, other.self_ns);
+        base::add_to(inclusive_ns, other.inclusive_ns);
+    }
+};
+
+/// Adds up every metric of each distinct stack. It can be read at any time; a call counts once it
+/// has ended.
+class CallTree final : public SpanHandler {
+public:
+    static constexpr std::uint32_t no_node = UINT32_MAX;
+
+    struct Shape {
+        /// Whether each thread has a tree, or the threads of an input share one.
+        bool by_thread = false;
+        /// Whether the lines of one function are told apart.
+        bool by_line = false;
+    };
+
+    /// Calls and samples never share one.
+    struct Root {
+        const model::Origin* origin;
+        /// Null unless each thread has a tree.
+        const Thread* thread;
+        bool is_sampled;
+
+        bool has(Metric metric) const { return has_metric(*origin, is_sampled, metric); }
+    };
+
+    /// The last frame of a stack. The top node of a tree has no parent and no function.
+    struct Node {
+        std::uint32_t parent;
+        std::uint32_t root;
+        Site site;
+        /// Of this very stack, and not of those that continue it. For calls, their own time,
+        /// whether they have an exit or not.
+        Weights own;
+        CallTotals calls;
+        /// For a call: how many enclose the nearest one of its function, that included; or 0.
+        std::uint32_t outer_level = 0;
+    };
+
+    explicit CallTree(Shape shape) : shape_{shape} {}
+
+    const std::vector<Root>& roots() const { return roots_; }
+    /// A parent comes before its children.
+    const std::deque<Node>& nodes() const { return nodes_; }
+    /// The node's own weight; 0 if its input lacks the metric.
+    std::uint64_t weight_of(const Node& node, Metric metric) const
+    {
+        return roots_[node.root].has(metric) ? node.own.in(metric) : 0;
+    }
+    /// By node: its weights with those of all below it.
+    std::vector<Weights> inclusive_weights() const;
+
+    /// Goes depth first, in order of appearance, without recursion. `enter(index)` returns whether
+    /// to visit the node's children; `leave(index)` follows them.
+    template <typename Enter, typename Leave>
+    void walk(Enter&& enter, Leave&& leave) const
+    {
+        const std::vector<Links> links = link();
+        for (std::uint32_t node = nodes_.empty() ? no_node : 0; node != no_node;) {
+            if (enter(node) && links[node].first_child != no_node) {
+                node = links[node].first_child;
+                continue;
+            }
+            for (leave(node); links[node].next == no_node && nodes_[node].parent != no_node;) {
+                node = nodes_[node].parent;
+                leave(node);
+            }
+            node = links[node].next;
+        }
+    }
+
+    void on_begin(const Span& span) override;
+    void on_end(const Span& span, const SpanEnd& end) override;
+    void on_unfinished(const Span& span, const UnfinishedCall&) override;
+    void on_calls_cross(const Track& track) override;
+    void on_sample(const PlacedSample& sample) override;
+    void on_track_idle(const Track& track) override;
+
+private:
+    struct Links {
+        std::uint32_t first_child = no_node;
+        std::uint32_t next = no_node;
+    };
+
+    struct Level {
+        Node* node;
+        std::uint32_t index;
+        /// What calls of the same function within this one have added to `outermost_ns`.
+        std::uint64_t inner_ns = 0;
+    };
+
+    struct TrackState {
+        /// The top node, then the current stack.
+        std::vector<Level> path;
+        /// By function, its innermost place among the first `indexed` of `path`.
+        absl::flat_hash_map<const Function*, std::uint32_t> levels;
+        std::size_t indexed = 1;
+        /// What each node's `inclusive_ns` lacks, should the thread's calls prove to cross.
+        absl::flat_hash_map<Node*, std::uint64_t> nested_ns;
+    };
+
+    TrackState& state_of(const Track& track);
+    /// Returns whether the node is new.
+    bool descend(TrackState& state, Site site);
+    std::uint64_t leave(TrackState& state, std::uint64_t recorded_ns);
+    std::vector<Links> link() const;
+
+    Shape shape_;
+    std::vector<Root> roots_;
+    std::deque<Node> nodes_;
+    /// By parent, function and line; for a top node, by thread or input.
+    absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::int64_t>, std::uint32_t>
+        children_;
+    absl::node_hash_map<const Track*, TrackState> tracks_;
+    std::pair<const Track*, TrackState*> latest_track_;
+    /// By the span's number, for calls that may resume.
+    absl::flat_hash_map<std::uint64_t, Node*> cut_calls_;
+    absl::flat_hash_set<const Function*> recursive_;
+};
+
+/// The metric to show, and a warning if some input lacks it. Without a wish it is time, or memory
+/// if there is nothing else. Throws if no input has it.
+std::pair<Metric, std::string> choose_metric(const CallTree& tree, std::optional<Metric> wish);
+
+/// What one function adds up to. A sample counts once, however often the function is in it.
+struct FunctionTotals {
+    const Function* function = nullptr;
+    Weights inclusive;
+    Weights own;
+    CallTotals calls;
+};
+
+/// By the function's index. One that is not in the tree has no `function`.
+std::vector<FunctionTotals> totals_by_function(const CallTree& tree);
+
+} // namespace babelcall::analysis

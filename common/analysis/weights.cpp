@@ -1,0 +1,50 @@
+#include "analysis/weights.hpp"
+
+#include <array>
+
+namespace babelcall::analysis {
+
+std::string_view name_of(Metric metric)
+{
+    return std::array{"time", "cpu", "memory", "gc"}.at(static_cast<std::size_t>(metric));
+}
+
+bool has_metric(const model::Origin& origin, bool is_sampled, Metric metric)
+{
+    if (!is_sampled) {
+        return metric == Metric::Time;
+    }
+    if (origin.mode == model::Mode::Full || origin.mode == model::Mode::Unknown) {
+        return true;
+    }
+    return metric == Metric::Cpu
+               ? origin.mode == model::Mode::Cpu
+               : (metric == Metric::Memory) == (origin.mode == model::Mode::Memory);
+}
+
+std::string_view what_is_missing(Metric metric)
+{
+    constexpr std::array what{
+        "times: it is a memory profile, which takes metric=\"memory\"",
+        "CPU times: only profiles in CPU and full modes have them",
+        "memory figures: only profiles in memory and full modes have them",
+        "garbage collection times: only profiles with times have them",
+    };
+    return what.at(static_cast<std::size_t>(metric));
+}
+
+std::uint64_t Weights::in(Metric metric) const
+{
+    switch (metric) {
+    case Metric::Time:
+        return time_ns;
+    case Metric::Cpu:
+        return time_ns - idle_ns;
+    case Metric::Memory:
+        return allocated_bytes;
+    default:
+        return gc_ns;
+    }
+}
+
+} // namespace babelcall::analysis

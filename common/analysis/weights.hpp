@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "analysis/spans.hpp"
+#include "base/arithmetic.hpp"
+
+namespace babelcall::analysis {
+
+enum class Metric : std::uint8_t { Time, Cpu, Memory, Gc };
+
+std::string_view name_of(Metric metric);
+
+/// Whether the samples, or the calls, of this input can be weighed so.
+bool has_metric(const model::Origin& origin, bool is_sampled, Metric metric);
+/// Follows "has no": what an input without the metric lacks, and which inputs have it.
+std::string_view what_is_missing(Metric metric);
+
+/// Every metric of some samples. Calls have only a time.
+struct Weights {
+    std::uint64_t samples = 0;
+    std::uint64_t time_ns = 0;
+    /// Parts of the time.
+    std::uint64_t gc_ns = 0;
+    std::uint64_t idle_ns = 0;
+    std::uint64_t allocated_bytes = 0;
+    std::uint64_t released_bytes = 0;
+
+    static Weights of(const PlacedSample& sample)
+    {
+        const std::uint64_t time_ns = sample.time_ns();
+        return {1,
+                time_ns,
+                sample.record.gc ? time_ns : 0,
+                sample.record.idle ? time_ns : 0,
+                sample.allocated_bytes(),
+                sample.released_bytes()};
+    }
+
+    void add(const Weights& other)
+    {
+        samples += other.samples;
+        base::add_to(time_ns, other.time_ns);
+        base::add_to(gc_ns, other.gc_ns);
+        base::add_to(idle_ns, other.idle_ns);
+        base::add_to(allocated_bytes, other.allocated_bytes);
+        base::add_to(released_bytes, other.released_bytes);
+    }
+
+    /// Nanoseconds or bytes. It means something only for inputs that have the metric.
+    std::uint64_t in(Metric metric) const;
+};
+
+} // namespace babelcall::analysis

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "analysis/call_tree.hpp"
+#include "components/span_sink.hpp"
+
+namespace babelcall::components {
+
+inline constexpr bt2::ParamSpec metric_param{
+    "metric", bt2::ParamType::Choice,
+    "What weighs a stack. Default: time, or memory if the input has nothing else.",
+    "time|cpu|memory|gc"};
+
+/// A sink that turns the call tree into one file. Its table may have `metric_param`.
+class CallTreeSink : public SpanSink {
+protected:
+    /// `bypass` is as for SpanSink.
+    CallTreeSink(const bt2::Setup& setup, analysis::CallTree::Shape shape,
+                 model::RecordHandler* bypass = nullptr)
+        : SpanSink{setup, tree_, io::Output::Mode::Whole, bypass}, tree_{shape},
+          metric_{setup.params.choice<analysis::Metric>("metric")}
+    {}
+
+    virtual void write(const analysis::CallTree& tree, analysis::Metric metric) = 0;
+
+    void write_view() override
+    {
+        warn_of_missing_spans(log(), spans());
+        const auto [metric, warning] = analysis::choose_metric(tree_, metric_);
+        if (!warning.empty()) {
+            log().warning("{}", warning);
+        }
+        write(tree_, metric);
+    }
+
+private:
+    analysis::CallTree tree_;
+    std::optional<analysis::Metric> metric_;
+};
+
+} // namespace babelcall::components

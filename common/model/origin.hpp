@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "model/samples.hpp"
+
+namespace babelcall::model {
+
+/// The trace that a record came from. Threads, processes, tasks and call ids are local to it.
+struct Origin {
+    /// Counts from 0, in order of appearance.
+    std::uint32_t index = 0;
+    std::string name;
+    /// Set for LTTng traces.
+    std::string hostname;
+
+    // Set for profiles, even trimmed ones.
+    int format_version = 0;
+    std::string recorder_version;
+    Mode mode = Mode::Unknown;
+    std::int64_t interval_us = 0;
+    /// Whether a sample's `iid` was recorded.
+    bool numbers_interpreters = false;
+    /// Whether a sample's `thread` is an id in hexadecimal, with nothing to mark it so.
+    bool has_hexadecimal_threads = false;
+};
+
+/// Where and when a record arose.
+struct Stamp {
+    /// Lives as long as the decoder that found it.
+    const Origin& origin;
+    /// Nanoseconds since the Unix epoch.
+    std::int64_t time;
+};
+
+} // namespace babelcall::model
