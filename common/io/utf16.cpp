@@ -1,29 +1,33 @@
+#include <array>
+#include <cstdint>
+
+#include <iconv.h>
+
+#include "base/error.hpp"
 #include "io/decoded_input.hpp"
 #include "text/clean.hpp"
 
 namespace babelcall::io {
 namespace {
 
-/// Gives UTF-8. A lone surrogate becomes three bytes that are not valid UTF-8.
+/// Gives UTF-8. A lone surrogate becomes U+FFFD.
 class Utf16 final : public Codec {
 public:
-    explicit Utf16(bool is_big_endian) : high_byte_{is_big_endian ? 0U : 1U} {}
+    explicit Utf16(const char* encoding) : converter_{::iconv_open("UTF-8", encoding)}
+    {
+        if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
+            base::throw_system_error("convert from", encoding);
+        }
+    }
+    Utf16(const Utf16&) = delete;
+    Utf16& operator=(const Utf16&) = delete;
+    ~Utf16() override { ::iconv_close(converter_); }
 
     void decode(std::string_view& in, std::span<char>& out) override
     {
-        while (in.size() >= 2 && decoded_.size() < out.size()) {
-            char32_t code_point = unit(in);
-            if (code_point >= 0xd800 && code_point < 0xdc00) {
-                if (in.size() < 4) {
-                    break;
-                }
-                if (const char32_t low = unit(in.substr(2)); low >= 0xdc00 && low < 0xe000) {
-                    code_point = 0x10000 + ((code_point - 0xd800) << 10) + (low - 0xdc00);
-                    in.remove_prefix(2);
-                }
-            }
-            text::append_utf8(decoded_, code_point);
-            in.remove_prefix(2);
+        // `out` may have no room for a whole character.
+        if (decoded_.empty()) {
+            convert(in);
         }
         const std::size_t size = decoded_.copy(out.data(), out.size());
         decoded_.erase(0, size);
@@ -33,13 +37,21 @@ public:
     bool is_at_boundary() const override { return true; }
 
 private:
-    char32_t unit(std::string_view bytes) const
+    void convert(std::string_view& in)
     {
-        return static_cast<char32_t>(static_cast<unsigned char>(bytes[high_byte_]) << 8 |
-                                     static_cast<unsigned char>(bytes[1 - high_byte_]));
+        std::array<char, 4096> piece{};
+        char* source = const_cast<char*>(in.data());
+        char* target = piece.data();
+        std::size_t unread = in.size();
+        std::size_t room = piece.size();
+        const bool is_invalid = !in.empty() &&
+                                ::iconv(converter_, &source, &unread, &target, &room) == SIZE_MAX &&
+                                errno == EILSEQ;
+        decoded_.assign(piece.data(), target).append(is_invalid ? text::replacement_character : "");
+        in.remove_prefix(in.size() - unread + (is_invalid ? 2 : 0));
     }
 
-    std::size_t high_byte_;
+    iconv_t converter_;
     std::string decoded_;
 };
 
@@ -53,10 +65,10 @@ std::unique_ptr<Codec> find_utf16_decoder(std::string_view head)
                head[3 - i] == 0;
     };
     if (head.starts_with("\xff\xfe") || is_ascii_at(0)) {
-        return std::make_unique<Utf16>(false);
+        return std::make_unique<Utf16>("UTF-16LE");
     }
     if (head.starts_with("\xfe\xff") || is_ascii_at(1)) {
-        return std::make_unique<Utf16>(true);
+        return std::make_unique<Utf16>("UTF-16BE");
     }
     return nullptr;
 }
