@@ -1,9 +1,11 @@
 #include "text/clean.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include "text/copy_while.hpp"
 
@@ -21,40 +23,19 @@ bool is_plain(char byte)
 
 CodePoint decode_utf8(std::string_view text)
 {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) {
-        return {lead, 1};
-    }
-    const std::size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-    if (lead < 0xc2 || lead > 0xf4 || text.size() < length) {
-        return {};
-    }
-    char32_t value = lead & (0x7fU >> length);
-    for (std::size_t i = 1; i < length; ++i) {
-        const auto byte = static_cast<unsigned char>(text[i]);
-        if ((byte & 0xc0) != 0x80) {
-            return {};
-        }
-        value = value << 6 | (byte & 0x3fU);
-    }
-    const char32_t least = length == 4 ? 0x10000 : length == 3 ? 0x800 : 0x80;
-    if (value < least || value > 0x10ffff || (value >= 0xd800 && value < 0xe000)) {
-        return {};
-    }
-    return {value, length};
+    utf8proc_int32_t value = 0;
+    const utf8proc_ssize_t length = ::utf8proc_iterate(
+        reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &value);
+    return length > 0 ? CodePoint{static_cast<char32_t>(value), static_cast<std::size_t>(length)}
+                      : CodePoint{};
 }
 
 void append_utf8(std::string& out, char32_t code_point)
 {
-    if (code_point < 0x80) {
-        out += static_cast<char>(code_point);
-        return;
-    }
-    const int trailing = code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
-    out += static_cast<char>((0xff80U >> trailing) | (code_point >> (6 * trailing)));
-    for (int i = trailing - 1; i >= 0; --i) {
-        out += static_cast<char>(0x80 | ((code_point >> (6 * i)) & 0x3f));
-    }
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    const utf8proc_ssize_t length =
+        ::utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes.data());
+    out.append(bytes.begin(), bytes.begin() + length);
 }
 
 std::optional<Spelling> spelling_at(std::string_view text)

@@ -1,48 +1,22 @@
 #include "text/widths.hpp"
 
 #include <algorithm>
-#include <array>
+
+#include <utf8proc.h>
 
 #include "text/clean.hpp"
 
 namespace babelcall::text {
 namespace {
 
-struct Range {
-    char32_t first;
-    char32_t last;
-    std::size_t columns;
-};
-
-/// The main blocks of combining marks, and of East Asian and emoji characters.
-constexpr std::array<Range, 14> unusual_widths{{
-    {0x0300, 0x036f, 0},
-    {0x1100, 0x115f, 2},
-    {0x200b, 0x200d, 0},
-    {0x20d0, 0x20ff, 0},
-    {0x2e80, 0xa4cf, 2},
-    {0xac00, 0xd7a3, 2},
-    {0xf900, 0xfaff, 2},
-    {0xfe00, 0xfe0f, 0},
-    {0xfe30, 0xfe6f, 2},
-    {0xff00, 0xff60, 2},
-    {0xffe0, 0xffe6, 2},
-    {0x1f300, 0x1f6ff, 2},
-    {0x1f900, 0x1faff, 2},
-    {0x20000, 0x3fffd, 2},
-}};
-
 /// Removes the first character, and returns its width.
 std::size_t take_character(std::string_view& text)
 {
     const CodePoint character = decode_utf8(text);
     text.remove_prefix(std::max<std::size_t>(character.length, 1));
-    for (const Range& range : unusual_widths) {
-        if (character.value <= range.last) {
-            return character.value >= range.first ? range.columns : 1;
-        }
-    }
-    return 1;
+    return character.length < 2 ? 1
+                                : static_cast<std::size_t>(::utf8proc_charwidth(
+                                      static_cast<utf8proc_int32_t>(character.value)));
 }
 
 } // namespace
