@@ -1,9 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <memory_resource>
 #include <vector>
-
-#include "base/huge_pages.hpp"
 
 namespace babelcall::base {
 
@@ -34,7 +33,8 @@ public:
     std::size_t in_use() const { return in_use_; }
 
 private:
-    std::pmr::monotonic_buffer_resource memory_{huge_page_memory()};
+    /// Many small aligned blocks would fragment the heap for good.
+    std::pmr::monotonic_buffer_resource memory_;
     std::pmr::deque<T> storage_{&memory_};
     std::vector<T*> unused_;
     std::size_t in_use_ = 0;
