@@ -8,6 +8,7 @@
 #include "base/time.hpp"
 #include "text/clean.hpp"
 #include "text/escape.hpp"
+#include "text/local_zone.hpp"
 
 namespace babelcall::text {
 namespace {
@@ -139,15 +140,7 @@ std::optional<std::int64_t> parse_seconds(std::string_view text)
 absl::TimeZone load_time_zone(const std::optional<std::string>& name)
 {
     if (!name || *name == "local") {
-        // Abseil takes a POSIX rule in TZ, such as `MSK-3`, for UTC. The C library knows better.
-        const absl::TimeZone zone = absl::LocalTimeZone();
-        const std::time_t now = std::time(nullptr);
-        std::tm local{};
-        ::tzset();
-        if (zone == absl::UTCTimeZone() && ::localtime_r(&now, &local)) {
-            return absl::FixedTimeZone(static_cast<int>(local.tm_gmtoff));
-        }
-        return zone;
+        return local_time_zone();
     }
     const std::string_view text = *name;
     if (const auto offset = parse_utc_offset(text.starts_with("UTC") ? text.substr(3) : text)) {
