@@ -189,3 +189,17 @@ def test_a_full_disk_leaves_a_debug_info_of_whole_lines(tmp_path):
     run(path, *component("sink.ouroboros.file", path=out), preexec_fn=small_disk, status=1)
     assert out.read_bytes().endswith(b"}\n")
     assert run(path, "-c", "sink.ouroboros.file").stdout.startswith(out.read_bytes())
+
+
+def test_sets_of_waiters_stay_apart_when_the_samples_between_them_are_dropped(tmp_path):
+    frames = profiles.frame(1, "early") + profiles.frame(2, "late")
+    (tmp_path / "in").write_bytes(
+        profiles.header(4)
+        + profiles.sample(1, definitions=frames + profiles.event(15, 1, 2))
+        + profiles.sample(1, definitions=profiles.event(15, 1, 3))
+        + profiles.sample(2)
+    )
+    late = component("filter.calls.select", function="late")
+    run(tmp_path / "in", *late, *component("sink.mojo.file", path=tmp_path / "out"))
+    got = named(events(tmp_path / "out"), "mojo:task_waiters")
+    assert [(event["task_id"], event["waiters"]) for event in got] == [(1, [2]), (1, [3])]

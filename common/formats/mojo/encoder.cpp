@@ -192,12 +192,23 @@ void Encoder::put_report(const Report& report)
         put_frames(report.frames);
         return;
     }
+    // Readers take a task's consecutive waiters for one set, and two sets meet when the samples
+    // between them were dropped. No task has the id 0.
+    if (awaited_task_ == report.task_id) {
+        put_waiter(0, 0);
+    }
     static const std::vector<std::uint64_t> nobody{0};
     for (const std::uint64_t waiter : report.waiters.empty() ? nobody : report.waiters) {
-        put(EventId::TaskWaiter);
-        put_unsigned(report.task_id);
-        put_unsigned(waiter);
+        put_waiter(report.task_id, waiter);
     }
+}
+
+void Encoder::put_waiter(std::uint64_t task_id, std::uint64_t waiter)
+{
+    put(EventId::TaskWaiter);
+    put_unsigned(task_id);
+    put_unsigned(waiter);
+    awaited_task_ = task_id;
 }
 
 std::size_t Encoder::finish()

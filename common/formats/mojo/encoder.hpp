@@ -55,7 +55,12 @@ private:
         Reports waiters;
     };
 
-    void put(EventId id) { out_ += static_cast<char>(id); }
+    void put(EventId id)
+    {
+        out_ += static_cast<char>(id);
+        awaited_task_ = 0;
+    }
+    void put_waiter(std::uint64_t task_id, std::uint64_t waiter);
     void put_signed(std::int64_t number);
     void put_unsigned(std::uint64_t magnitude, bool is_negative = false);
     void put_text(std::string_view text);
@@ -72,6 +77,8 @@ private:
     absl::node_hash_map<std::int64_t, Process> processes_;
     std::uint64_t report_count_ = 0;
     std::size_t waiting_reports_ = 0;
+    /// If the last event gave a waiter, its task.
+    std::uint64_t awaited_task_ = 0;
 
     // Of the latest sample.
     Process* process_ = nullptr;

@@ -37,6 +37,10 @@ void TaskReports::add_frame(const Frame* frame)
 
 void TaskReports::add_waiter(std::int64_t pid, std::uint64_t task_id, std::uint64_t waiter)
 {
+    // No task has this id. The encoder parts two sets with it.
+    if (task_id == 0) {
+        return end_waiters();
+    }
     make_room();
     if (!takes_waiters_ || waiter == 0 ||
         std::get<TaskWaiters>(reports_.back().record).task_id != task_id) {
