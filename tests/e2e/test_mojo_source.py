@@ -5,6 +5,7 @@ import os
 import shutil
 from collections import Counter, defaultdict
 
+import profiles
 import pytest
 from harness import (
     DATA,
@@ -178,3 +179,11 @@ def test_corruption_comes_after_everything_before_it(tmp_path):
 def test_what_is_not_a_known_mojo_is_named(content, message, tmp_path):
     (tmp_path / "profile").write_bytes(content)
     assert message in run(tmp_path / "profile", status=1).stderr
+
+
+def test_two_joined_files_are_named_as_the_cause(tmp_path):
+    one = profiles.header() + profiles.sample(1, definitions=profiles.frame(1, "f"))
+    (tmp_path / "joined").write_bytes(one + one)
+    result = run(tmp_path / "joined", *JSON_SINK, status=1)
+    assert f"byte {len(one)}: another MOJO file starts here" in result.stderr
+    assert len(named(parse_events(result.stdout), "mojo:sample")) == 1

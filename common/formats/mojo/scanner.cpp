@@ -118,6 +118,14 @@ bool Scanner::take_event(RawEvent& event)
     case EventId::Metadata:
         return take_text(event.texts[0]) && take_text(event.texts[1]);
     }
+    const std::string_view rest{event_start_, end_};
+    if (rest.starts_with(magic)) {
+        throw BadData{"another MOJO file starts here. Joined files cannot be read as one; give "
+                      "them to babeltrace2 separately"};
+    }
+    if (magic.starts_with(rest)) {
+        return false;
+    }
     // Events have no length, so there is no skipping this one.
     throw BadData{"unknown event {}; the file is corrupt", static_cast<int>(event.id)};
 }
