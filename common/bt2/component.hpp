@@ -5,9 +5,6 @@
 
 namespace babelcall::bt2 {
 
-/// The help of each of our component classes names this manual page.
-inline constexpr std::string_view overview_page = "babelcall(7)";
-
 /// What `babeltrace2 help` shows. Each component class has one, as its static member `info`.
 struct ClassInfo {
     const char* description;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "io/progress_bar.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::bt2 {
 
@@ -35,7 +36,11 @@ int report(Actor* actor, AppendCause append_cause) noexcept
 {
     io::ProgressBar::erase();
     const auto fail = [&](const char* message, int code) {
-        append_cause(actor, "babelcall", 0, "%s", message);
+        try {
+            append_cause(actor, "babelcall", 0, "%s", text::printable(message).c_str());
+        } catch (const std::bad_alloc&) {
+            return status::memory_error;
+        }
         return code;
     };
     try {

@@ -20,9 +20,16 @@ struct IteratorSetup {
 };
 
 /// The state of one reading of one output port.
+///
+/// On Ctrl-C, a sink of ours goes on reading until the end, and every iterator of ours brings that
+/// end forward. A source's sees `must_stop`, sends what it has read, and ends its streams. A
+/// filter's need only send all that it holds when its Upstream gives End, though streams may then
+/// still be open. Other sinks just stop asking.
 class Iterator {
 public:
-    explicit Iterator(const IteratorSetup& setup) : self_{setup.self} {}
+    explicit Iterator(const IteratorSetup& setup)
+        : self_{setup.self}, downstream_{look_downstream(setup.port)}
+    {}
     Iterator(const Iterator&) = delete;
     Iterator& operator=(const Iterator&) = delete;
     virtual ~Iterator() = default;
@@ -30,13 +37,15 @@ public:
     /// Queues a message. Any number may be sent at a time.
     void send(Shared<Message> message)
     {
-        if (room_ > 0) {
-            *next_slot_++ = message.release();
-            --room_;
-        } else {
-            backlog_.push_back(std::move(message));
+        if (can_replay_) {
+            keep(message);
         }
+        enqueue(std::move(message));
     }
+
+    const Downstream& downstream() const { return downstream_; }
+    /// Whether the user has stopped the run, and the sink waits for what is still held.
+    bool must_stop() const { return downstream_.has_own_sink && is_interrupted(); }
 
     bt_self_message_iterator* raw() const { return self_; }
     virtual bool can_seek_beginning() const = 0;
@@ -55,13 +64,34 @@ protected:
     bool has_room() const { return room_ > 0; }
     bool is_interrupted() const { return bt_self_message_iterator_is_interrupted(self_) != 0; }
 
+    /// For an input that cannot be read twice: keeps the first messages, so that sending them again
+    /// can stand in for a seek that comes early.
+    void keep_for_replay(bool keeps);
+    bool can_replay() const { return can_replay_; }
+    void replay();
+
 private:
+    void keep(const Shared<Message>& message);
+
+    void enqueue(Shared<Message> message)
+    {
+        if (room_ > 0) {
+            *next_slot_++ = message.release();
+            --room_;
+        } else {
+            backlog_.push_back(std::move(message));
+        }
+    }
+
     bt_self_message_iterator* self_;
+    Downstream downstream_;
     bt_message_array_const next_slot_ = nullptr;
     std::uint64_t room_ = 0;
     std::deque<Shared<Message>> backlog_;
     std::exception_ptr failure_;
     bool ended_ = false;
+    bool can_replay_ = false;
+    std::vector<Shared<Message>> first_messages_;
 };
 
 /// A component with output ports.

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "io/progress_bar.hpp"
+#include "text/escape.hpp"
 
 namespace babelcall::bt2 {
 
@@ -23,8 +24,8 @@ void Logger::log(bt_logging_level level, std::string_view label, fmt::string_vie
         return;
     }
     io::ProgressBar::erase();
-    const std::string line =
-        fmt::format("{}: [{}] {}\n", label, component_name_, fmt::vformat(format, args));
+    const std::string line = fmt::format("{}: [{}] {}\n", label, component_name_,
+                                         text::printable(fmt::vformat(format, args)));
     std::fputs(line.c_str(), stderr);
 }
 

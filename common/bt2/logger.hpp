@@ -9,7 +9,8 @@
 
 namespace babelcall::bt2 {
 
-/// Writes to standard error, at the component's log level.
+/// Writes to standard error, at the component's log level. Each message is one line, in which
+/// whatever could steer a terminal is escaped.
 class Logger {
 public:
     explicit Logger(bt_self_component* component);

@@ -23,8 +23,8 @@ int status_of(Flow flow)
 
 std::string help_text(const ClassInfo& info, std::string_view full_name)
 {
-    return fmt::format("{}\n\n{}\nSee the babeltrace2-{}(7) and {} manual pages.", info.help,
-                       describe(info.params), full_name, overview_page);
+    return fmt::format("{}\n\n{}\nSee the babeltrace2-{}(7) and babelcall(7) manual pages.",
+                       info.help, describe(info.params), full_name);
 }
 
 bt_component_class_sink_graph_is_configured_method_status connect(bt_self_component_sink* self)

@@ -1,6 +1,9 @@
 #include "bt2/sink.hpp"
 
+#include <poll.h>
+
 #include "bt2/error.hpp"
+#include "bt2/host.hpp"
 #include "io/output.hpp"
 
 namespace babelcall::bt2 {
@@ -15,7 +18,7 @@ bt_self_component_sink* as_sink(bt_self_component* self)
 
 Sink::Sink(const Setup& setup) : Component{setup}
 {
-    if (bt_self_component_sink_add_input_port(as_sink(raw()), "in", nullptr, nullptr) < 0) {
+    if (bt_self_component_sink_add_input_port(as_sink(raw()), "in", own_port_mark(), nullptr) < 0) {
         throw LibraryError{"Cannot add the input port"};
     }
 }
@@ -31,17 +34,69 @@ void Sink::connect()
     if (bt_message_iterator_create_from_sink_component(as_sink(raw()), port, &iterator) < 0) {
         throw LibraryError{"Cannot start reading the input"};
     }
-    upstream_.emplace(Owned<bt_message_iterator>::adopt(iterator));
+    const Producers producers = look_upstream(bt_self_component_port_input_as_port_input(port));
+    upstream_.emplace(Owned<bt_message_iterator>::adopt(iterator), producers,
+                      [this] { return is_interrupted(); });
+    keeps_control_ = producers.has_own && is_command_line_tool();
+}
+
+bool Sink::is_interrupted() const
+{
+    return bt_self_component_sink_is_interrupted(as_sink(raw())) != 0;
+}
+
+Flow Sink::read_batch()
+{
+    // A source that may not give an idle answer sends a run of empty packets instead.
+    constexpr int quiet_run = 8;
+    int since_event = 0;
+    const Flow flow = upstream_->read([&](Message message) {
+        const MessageType type = message.type();
+        if (type == MessageType::StreamBeginning) {
+            note_stream(message.stream());
+        }
+        since_event = type == MessageType::Event ? 0 : since_event + 1;
+        on_message(message);
+    });
+    if (flow == Flow::Idle || since_event >= quiet_run) {
+        on_idle();
+    }
+    return flow;
+}
+
+/// After a Ctrl-C that comes between two calls, or while babeltrace2 sleeps, there is no further
+/// call, and what is held upstream is lost. So the sink seldom returns, and does the sleeping.
+Flow Sink::read_for_a_while()
+{
+    using Clock = std::chrono::steady_clock;
+    constexpr int sleep_ms = 100;
+    const auto until = Clock::now() + std::chrono::milliseconds{250};
+    Flow flow = Flow::More;
+    do {
+        flow = read_batch();
+        if (flow == Flow::Idle && keeps_control_) {
+            ::poll(nullptr, 0, is_interrupted() ? 0 : sleep_ms);
+            flow = Flow::More;
+        }
+    } while (flow != Flow::End && ((keeps_control_ && Clock::now() < until) || is_interrupted()));
+    return flow;
 }
 
 Flow Sink::consume()
 {
+    if (has_ended_) {
+        return Flow::End;
+    }
     running_ = true;
     try {
-        const Flow flow = upstream_->read([this](Message message) { on_message(message); });
-        if (flow == Flow::Idle) {
-            on_idle();
-        } else if (flow == Flow::End) {
+        const Flow flow = read_for_a_while();
+        has_ended_ = flow == Flow::End;
+        if (has_ended_ && is_interrupted()) {
+            finish_and_log(Ending::Interrupted);
+            // End would make babeltrace2 report success.
+            return Flow::Idle;
+        }
+        if (has_ended_) {
             running_ = false;
             finish(Ending::Complete);
         }
@@ -57,7 +112,7 @@ Flow Sink::consume()
 
 void Sink::stop() noexcept
 {
-    // Babeltrace tells a sink nothing when it is interrupted: it just stops calling it.
+    // The graph was interrupted between two calls, or was dropped before its end.
     finish_and_log(Ending::Interrupted);
 }
 

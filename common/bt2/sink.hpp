@@ -28,6 +28,8 @@ public:
 
 protected:
     virtual void on_message(Message message) = 0;
+    /// Comes before `on_message` gets the beginning of a stream.
+    virtual void note_stream(Stream) {}
     /// The input is quiet: a good time to flush.
     virtual void on_idle() {}
     /// Called once, unless the graph never ran.
@@ -37,10 +39,15 @@ protected:
     void warn_if_incomplete(Ending ending) const;
 
 private:
+    bool is_interrupted() const;
+    Flow read_batch();
+    Flow read_for_a_while();
     void finish_and_log(Ending ending) noexcept;
 
     std::optional<Upstream> upstream_;
+    bool keeps_control_ = false;
     bool running_ = false;
+    bool has_ended_ = false;
 };
 
 } // namespace babelcall::bt2

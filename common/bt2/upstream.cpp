@@ -4,15 +4,30 @@
 
 namespace babelcall::bt2 {
 
+bool Upstream::is_cut_off()
+{
+    if (!must_stop_()) {
+        return false;
+    }
+    // In a mix, the muxer lets our messages through only as fast as the others' time advances.
+    constexpr std::chrono::seconds longest_wait{1};
+    const auto now = std::chrono::steady_clock::now();
+    stopping_since_ = stopping_since_.value_or(now);
+    return !producers_.has_own || (producers_.has_foreign && now - *stopping_since_ > longest_wait);
+}
+
 Flow Upstream::fetch(Batch& batch)
 {
+    if (is_cut_off()) {
+        return Flow::End;
+    }
     std::uint64_t count = 0;
     switch (bt_message_iterator_next(iterator_->raw(), &batch.messages, &count)) {
     case BT_MESSAGE_ITERATOR_NEXT_STATUS_OK:
         batch.count = count;
         return Flow::More;
     case BT_MESSAGE_ITERATOR_NEXT_STATUS_AGAIN:
-        return Flow::Idle;
+        return stopping_since_ ? Flow::End : Flow::Idle;
     case BT_MESSAGE_ITERATOR_NEXT_STATUS_END:
         return Flow::End;
     default:

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <functional>
+#include <optional>
 
 #include "bt2/message.hpp"
+#include "bt2/topology.hpp"
 
 namespace babelcall::bt2 {
 
@@ -16,9 +20,15 @@ enum class Flow {
 };
 
 /// The messages that arrive at an input port. A failure upstream throws LibraryError.
+///
+/// After Ctrl-C it gives what our components upstream still hold, and then End. Other people's
+/// sources would go on to the end of their traces, so they are cut off.
 class Upstream {
 public:
-    explicit Upstream(Owned<bt_message_iterator> iterator) : iterator_{std::move(iterator)} {}
+    Upstream(Owned<bt_message_iterator> iterator, Producers producers,
+             std::function<bool()> must_stop)
+        : iterator_{std::move(iterator)}, producers_{producers}, must_stop_{std::move(must_stop)}
+    {}
 
     /// Passes one batch of messages to `receive`.
     template <typename Receive>
@@ -51,8 +61,12 @@ private:
     };
 
     Flow fetch(Batch& batch);
+    bool is_cut_off();
 
     Owned<bt_message_iterator> iterator_;
+    Producers producers_;
+    std::function<bool()> must_stop_;
+    std::optional<std::chrono::steady_clock::time_point> stopping_since_;
 };
 
 } // namespace babelcall::bt2

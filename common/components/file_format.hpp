@@ -24,6 +24,8 @@ public:
     virtual void declare(bt2::StreamWriter& stream) const = 0;
     /// Sends the current record.
     virtual void send(bt2::StreamWriter& stream) = 0;
+    /// About how many bytes the current record takes as a message.
+    virtual std::size_t message_size() const = 0;
 
     /// Promises, if it can, that no record will come before `time`.
     virtual bool skip_to(std::int64_t time) = 0;

@@ -1,12 +1,12 @@
 #include "components/file_iterator.hpp"
 
+#include <algorithm>
+#include <cstdio>
 #include <filesystem>
 
 #include <absl/time/clock.h>
+#include <poll.h>
 #include <unistd.h>
-
-#include "io/read_ahead.hpp"
-#include "text/clean.hpp"
 
 namespace babelcall::components {
 namespace {
@@ -15,47 +15,65 @@ using namespace std::chrono_literals;
 
 /// How late a followed file's record may be written without being moved in time.
 constexpr absl::Duration greatest_write_delay = absl::Milliseconds(700);
+constexpr auto quiet_period = 100ms;
 constexpr std::uint64_t records_per_progress = 4096;
-constexpr std::uint64_t records_before_second_thread = 4096;
+/// Opening late reads a file's start twice, which pays only when there are more inputs than this.
+constexpr std::size_t few_inputs = 4;
+/// A batch of Austin's deepest stacks stays under this.
+constexpr std::size_t greatest_batch_bytes = std::size_t{16} << 20;
+/// The muxer passes nothing on until it has this many messages, or gets an idle answer.
+constexpr int muxer_batch_size = 15;
 
-std::string trace_name(const std::string& path)
-{
-    return text::clean(std::filesystem::path{path}.filename().native());
-}
+constexpr auto is_later = [](const auto& left, const auto& right) {
+    return std::pair{left.first->earliest(), left.second} >
+           std::pair{right.first->earliest(), right.second};
+};
 
 } // namespace
 
-FileIterator::FileIterator(const bt2::IteratorSetup& setup, const FileFormat& format,
-                           const bt2::Logger& log, Options options)
-    : Iterator{setup}, format_{format}, log_{log}, options_{std::move(options)},
-      is_pipe_{io::is_pipe(options_.path)}, stream_{*this, trace_name(options_.path),
-                                                    text::clean(options_.path)}
+FileIterator::FileIterator(const bt2::IteratorSetup& setup, std::span<InputPath> inputs,
+                           const SourceOptions& options)
+    : Iterator{setup}, options_{options}
 {
-    if (is_pipe_) {
-        stream_.keep_first_messages();
+    const bool opens_late = std::max(inputs.size(), downstream().own_port_count) > few_inputs;
+    std::uint64_t total_bytes = 0;
+    for (InputPath& input : inputs) {
+        streams_.emplace_back(*this, input, options, opens_late,
+                              streams_.empty() ? nullptr : &streams_.front());
+        has_pipe_ |= input.is_pipe;
+        std::error_code error;
+        const std::uint64_t size = std::filesystem::file_size(input.path, error);
+        total_bytes += error ? 0 : size;
+    }
+    keep_for_replay(has_pipe_);
+    start();
+
+    const bool prints = downstream().may_print && io::may_reach_terminal(STDOUT_FILENO);
+    if (!prints && options.log.shows_notes() && !options.log.shows_info() && !options.follow) {
+        progress_.emplace(inputs.size() == 1 ? inputs[0].path
+                                             : fmt::format("{} files", inputs.size()),
+                          has_pipe_ ? 0 : total_bytes);
     }
 }
 
-FileIterator::~FileIterator()
+void FileIterator::start()
 {
-    try {
-        // After an interruption, or when --end stopped the reading.
-        warn();
-    } catch (...) {
-        return;
+    queue_.clear();
+    for (InputStream& stream : streams_) {
+        stream.rewind();
+        queue_.emplace_back(&stream, queue_.size());
     }
+    time_ = 0;
+    closed_bytes_ = 0;
+    failure_ = nullptr;
 }
 
 bool FileIterator::seek_beginning()
 {
     has_sought_ = true;
-    must_replay_ = is_pipe_;
-    if (!is_pipe_) {
-        input_.reset();
-        record_count_ = 0;
-        stream_.rewind();
-        has_ended_ = false;
-        failure_ = nullptr;
+    must_replay_ = has_pipe_;
+    if (!has_pipe_) {
+        start();
     }
     return true;
 }
@@ -63,128 +81,140 @@ bool FileIterator::seek_beginning()
 bt2::Flow FileIterator::produce()
 {
     if (std::exchange(must_replay_, false)) {
-        for (const auto& message : stream_.first_messages()) {
-            send(message);
-        }
+        replay();
         return bt2::Flow::More;
     }
     if (failure_) {
         std::rethrow_exception(failure_);
     }
-    if (has_ended_) {
-        return bt2::Flow::End;
+    if (must_stop() && !std::exchange(is_stopping_, true)) {
+        std::ranges::for_each(streams_, &InputStream::stop);
     }
     try {
         return send_records();
     } catch (...) {
         failure_ = std::current_exception();
     }
-    // The stream ends first, so that sinks which need whole packets keep everything.
-    if (has_declared_) {
-        close();
+    // The streams end first, so that sinks which need whole packets keep everything.
+    for (const auto& [stream, place] : queue_) {
+        if (stream->writer().has_begun()) {
+            stream->writer().advance_to(time_);
+            stream->close();
+        }
     }
     return bt2::Flow::More;
 }
 
 bt2::Flow FileIterator::send_records()
 {
-    if (!input_) {
-        input_.emplace(format_, options_.path, options_.follow);
-        log_.info("Reading `{}`", options_.path);
-        const bool prints = options_.downstream.may_print && io::may_reach_terminal(STDOUT_FILENO);
-        if (!prints && log_.shows_notes() && !log_.shows_info() && !options_.follow) {
-            progress_.emplace(options_.path, input_->file.size());
+    // A quiet file must not hold up the other inputs.
+    const bool may_skip = options_.follow && (downstream().is_muxed || streams_.size() > 1);
+    const std::int64_t past = may_skip ? absl::ToUnixNanos(absl::Now() - greatest_write_delay) : 0;
+    batch_bytes_ = 0;
+    for (bool has_sent = false; has_room() && !queue_.empty();) {
+        InputStream& stream = *queue_.front().first;
+        if (stream.has_record()) {
+            send_first_record();
+            has_sent = true;
+            continue;
         }
-    }
-    RecordCursor& cursor = *input_->cursor;
-    for (bool has_sent = false; has_room(); has_sent = true) {
-        const io::ReadStatus status = cursor.advance();
-        if (status == io::ReadStatus::Quiet) {
-            return has_sent || wait_for_pipe() ? bt2::Flow::More : rest();
-        }
-        declare();
+        const io::ReadStatus status = stream.advance();
         if (status == io::ReadStatus::End) {
-            close();
-            break;
-        }
-        cursor.send(stream_);
-        if (++record_count_ == records_before_second_thread && input_->file.is_regular() &&
-            !options_.follow && io::has_spare_processor()) {
-            cursor.read_ahead();
-        }
-        if (record_count_ % records_per_progress == 0 && progress_) {
-            progress_->update(input_->file.position());
+            close_first();
+        } else if (status == io::ReadStatus::Quiet && !(may_skip && stream.skip_to(past))) {
+            return has_sent || wait_for_pipe(stream) ? bt2::Flow::More : rest(stream);
+        } else if (queue_.size() > 1) {
+            reorder_first();
+        } else if (stream.is_postponed() && downstream().is_muxed) {
+            // The muxer asks for more only when this message is due.
+            time_ = stream.earliest();
+            stream.writer().open_packet(time_);
+            return bt2::Flow::More;
         }
     }
-    return bt2::Flow::More;
+    return queue_.empty() ? bt2::Flow::End : bt2::Flow::More;
 }
 
-/// Babeltrace sleeps for 100 ms after an idle answer, so a busy pipe must not give one.
-bool FileIterator::wait_for_pipe()
+void FileIterator::send_first_record()
 {
-    // An idle answer would make a seek in progress start over, which a pipe cannot do.
-    if (is_pipe_ && has_sought_) {
-        input_->file.wait(100ms);
-        return true;
+    InputStream& stream = *queue_.front().first;
+    time_ = stream.earliest();
+    batch_bytes_ += stream.send();
+    if (batch_bytes_ > greatest_batch_bytes) {
+        stream.writer().empty_packets(time_, muxer_batch_size / 2);
+        // The trimmer has sought by now, if it is going to.
+        if (constexpr std::size_t most_kept = 2; ++large_batch_count_ > most_kept) {
+            keep_for_replay(false);
+        }
     }
+    if (++record_count_ % records_per_progress == 0 && progress_) {
+        progress_->update(closed_bytes_ + stream.position());
+    }
+}
+
+void FileIterator::reorder_first()
+{
+    // Files that follow one another in time leave the same one first.
+    const auto children = std::span{queue_}.subspan(1, std::min<std::size_t>(queue_.size() - 1, 2));
+    if (is_later(queue_.front(), children.front()) || is_later(queue_.front(), children.back())) {
+        std::pop_heap(queue_.begin(), queue_.end(), is_later);
+        std::push_heap(queue_.begin(), queue_.end(), is_later);
+    }
+}
+
+void FileIterator::close_first()
+{
+    std::pop_heap(queue_.begin(), queue_.end(), is_later);
+    InputStream& stream = *queue_.back().first;
+    queue_.pop_back();
+    closed_bytes_ += stream.position();
+    if (queue_.empty()) {
+        progress_.reset();
+    }
+    stream.close();
+}
+
+/// An idle answer costs a sleep, so a busy pipe must not give one.
+bool FileIterator::wait_for_pipe(const InputStream& stream)
+{
     // A trickle gives one now and then, so that sinks flush.
     constexpr std::uint64_t trickle_bytes = std::uint64_t{256} * 1024;
     if (const auto now = Clock::now(); now - rested_at_ > 500ms) {
         rested_at_ = now;
-        const std::uint64_t position = input_->file.position();
+        const std::uint64_t position = stream.position();
         if (position - std::exchange(position_at_rest_, position) < trickle_bytes &&
-            has_declared_) {
+            record_count_ > 0) {
             return false;
         }
     }
-    return input_->file.wait(100ms);
+    return stream.wait(quiet_period);
 }
 
-bt2::Flow FileIterator::rest()
+bt2::Flow FileIterator::rest(InputStream& stream)
 {
-    stream_.close_packet();
-    if (options_.follow && options_.downstream.is_muxed) {
-        // Promise in steps, or the muxer would ask again at once and never sleep.
-        const absl::Time promise = absl::Now() - greatest_write_delay;
-        const std::int64_t time = absl::ToUnixNanos(promise);
-        if (promise - absl::FromUnixNanos(stream_.time()) > absl::Milliseconds(50) &&
-            input_->cursor->skip_to(time)) {
-            stream_.inactivity(time);
+    stream.writer().close_packet();
+    const bool has_skipped = stream.earliest() > time_;
+    time_ = std::max(time_, stream.earliest());
+    if (!has_sought_) {
+        if (has_skipped && downstream().is_muxed) {
+            stream.writer().inactivity(time_);
         }
+        return bt2::Flow::Idle;
     }
-    return bt2::Flow::Idle;
-}
-
-void FileIterator::declare()
-{
-    if (!has_declared_) {
-        input_->cursor->declare(stream_);
-        has_declared_ = true;
+    // Nothing tells when a seek has arrived. Until it has, an idle answer would start it over, or
+    // abort the trimmer. So do here what babeltrace2 would do with one.
+    if (std::exchange(flushed_count_, record_count_) != record_count_) {
+        // Enough for the last events to go out, and then a batch with none: our sinks flush on
+        // that.
+        stream.writer().empty_packets(time_, muxer_batch_size);
+    } else if (has_skipped && downstream().is_muxed) {
+        // A trimmer with no end time takes an inactivity message for the end.
+        stream.writer().empty_packets(time_, 1);
+    } else {
+        std::fflush(stdout);
+        ::poll(nullptr, 0, stream.is_pipe() ? 0 : static_cast<int>(quiet_period.count()));
     }
-}
-
-void FileIterator::close()
-{
-    has_ended_ = true;
-    stream_.end();
-    progress_.reset();
-    warn();
-    log_.info("Read {} records from `{}`", record_count_, options_.path);
-    input_.reset();
-}
-
-void FileIterator::warn()
-{
-    if (!input_ || std::exchange(options_.has_warned, true)) {
-        return;
-    }
-    const std::vector<std::string> warnings = input_->cursor->finish();
-    if (input_->decompressed.was_cut_short()) {
-        log_.warning("`{}` was cut short: its compressed data ends early", options_.path);
-    }
-    for (const std::string& warning : warnings) {
-        log_.warning("{}", warning);
-    }
+    return bt2::Flow::More;
 }
 
 } // namespace babelcall::components

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bt2/sink.hpp"
+#include "components/own_output_check.hpp"
 #include "events/message_decoder.hpp"
 #include "io/output.hpp"
 
@@ -30,9 +31,11 @@ protected:
     void on_idle() override { output_.flush(); }
 
 private:
+    void note_stream(bt2::Stream stream) final { own_output_.note_stream(stream.name(), log()); }
     void finish(bt2::Ending ending) final;
 
     io::Output output_;
+    OwnOutputCheck own_output_;
     events::MessageDecoder reader_;
     bool has_records_ = false;
     bool is_complete_ = false;

@@ -1,5 +1,7 @@
 #include "components/file_source.hpp"
 
+#include <algorithm>
+
 #include <absl/container/flat_hash_set.h>
 #include <unistd.h>
 
@@ -7,13 +9,30 @@
 #include "components/file_iterator.hpp"
 
 namespace babelcall::components {
+namespace {
 
-std::vector<std::string> port_names(const std::vector<std::string>& paths)
+/// The muxer's cost for each event grows with its ports.
+void suggest_merging(const bt2::Logger& log, std::size_t port_count)
 {
+    constexpr std::size_t many_ports = 32;
+    static std::atomic<bool> has_suggested = false;
+    if (port_count >= many_ports && !has_suggested.exchange(true)) {
+        log.note("{} inputs are much faster to read as one: give babeltrace2 their directory, "
+                 "followed by `-p merge=yes`",
+                 port_count);
+    }
+}
+
+} // namespace
+
+std::vector<std::string> port_names(const bt2::Params& params)
+{
+    if (params.flag("merge")) {
+        return {"out"};
+    }
     std::vector<std::string> names;
     absl::flat_hash_set<std::string> taken;
-    for (const std::string& path : paths) {
-        std::string name = path;
+    for (std::string name : params.strings("inputs")) {
         while (!taken.insert(name).second) {
             name += fmt::format("#{}", names.size());
         }
@@ -23,31 +42,39 @@ std::vector<std::string> port_names(const std::vector<std::string>& paths)
 }
 
 FileSource::FileSource(const bt2::Setup& setup, std::unique_ptr<FileFormat> format)
-    : Source{setup}, format_{std::move(format)}, paths_{setup.params.strings("inputs")},
-      follows_{setup.params.flag("follow")}, has_warned_(paths_.size()),
-      is_being_read_(paths_.size())
+    : Source{setup}, format_{std::move(format)}, options_{*format_, log(),
+                                                          setup.params.flag("follow"),
+                                                          setup.params.flag("strict")},
+      merges_{setup.params.flag("merge")}
 {
-    for (const std::string& path : paths_) {
+    for (const std::string& path : setup.params.strings("inputs")) {
+        inputs_.push_back({path, io::is_pipe(path)});
         // Fail now, before a sink has made any output.
-        if (!follows_ && !io::is_pipe(path) && ::access(path.c_str(), R_OK) != 0) {
+        if (!options_.follow && !inputs_.back().is_pipe && ::access(path.c_str(), R_OK) != 0) {
             base::throw_system_error("open", path);
         }
     }
-    for (const std::string& name : port_names(paths_)) {
+    if (merges_) {
+        // Simultaneous events then come in an order that the file system has no say in.
+        std::ranges::sort(inputs_, {}, &InputPath::path);
+    }
+    for (const std::string& name : port_names(setup.params)) {
         add_port(name);
+        is_being_read_.push_back(false);
     }
 }
 
 std::unique_ptr<bt2::Iterator> FileSource::iterate(const bt2::IteratorSetup& setup)
 {
-    if (is_being_read_[setup.port_index] && io::is_pipe(paths_[setup.port_index])) {
-        throw base::Error{"`{}` is a pipe, and cannot be read twice", paths_[setup.port_index]};
+    const auto inputs = std::span{inputs_}.subspan(setup.port_index, merges_ ? inputs_.size() : 1);
+    const auto pipe = std::ranges::find_if(inputs, &InputPath::is_pipe);
+    if (is_being_read_[setup.port_index] && pipe != inputs.end()) {
+        throw base::Error{"`{}` is a pipe, and cannot be read twice", pipe->path};
     }
     is_being_read_[setup.port_index] = true;
-    return std::make_unique<FileIterator>(setup, *format_, log(),
-                                          FileIterator::Options{paths_[setup.port_index], follows_,
-                                                                bt2::look_downstream(setup.port),
-                                                                has_warned_[setup.port_index]});
+    auto iterator = std::make_unique<FileIterator>(setup, inputs, options_);
+    suggest_merging(log(), iterator->downstream().own_port_count);
+    return iterator;
 }
 
 } // namespace babelcall::components

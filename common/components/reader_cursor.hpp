@@ -48,6 +48,28 @@ public:
     }
 
     std::int64_t time() const final { return time_; }
+
+    std::size_t message_size() const final
+    {
+        // An element is at most a frame, with a field object for each of its seven members.
+        constexpr std::size_t bytes_per_element = 512;
+        std::size_t size = 0;
+        const auto add = [&]<typename T>(const T& value) {
+            if constexpr (requires { value.size(); }) {
+                size +=
+                    value.size() * (std::is_same_v<T, std::string_view> ? 1 : bytes_per_element);
+            }
+        };
+        std::visit(
+            [&]<typename R>(const R& record) {
+                events::for_each_member(
+                    events::Schema<R>::members,
+                    [&](std::size_t, const auto& member) { add(record.*member.pointer); });
+            },
+            *current_);
+        return size;
+    }
+
     bool skip_to(std::int64_t time) final { return reader_.skip_to(time); }
 
     void read_ahead() final

@@ -17,8 +17,11 @@ struct Candidate {
     /// The user gave this very path, and not a directory above it.
     bool is_named;
     bool is_pipe;
+    /// The `errno` that opening it would give, or 0.
+    int access_error;
+    const bt2::Logger& log;
 
-    /// The first bytes of a regular file, decompressed.
+    /// The first bytes of a regular file, decompressed; none if it cannot be opened.
     std::string head(std::size_t size) const;
 };
 
@@ -32,7 +35,8 @@ inline constexpr double last_resort = 0.1;
 inline constexpr double none = 0;
 } // namespace weight
 
-/// Answers `babeltrace.support-info`. It never claims a directory, so never a CTF trace.
+/// Answers `babeltrace.support-info`. It never claims a directory, so never a CTF trace. The files
+/// below one argument form a group, so that `merge` finds them in one component.
 QueryResult support_info(const bt2::Query& query,
                          const std::function<double(const Candidate&)>& weigh);
 

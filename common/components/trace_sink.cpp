@@ -4,7 +4,8 @@ namespace babelcall::components {
 
 TraceSink::TraceSink(const bt2::Setup& setup)
     : Sink{setup}, destination_{setup.params.string("path").value_or(""),
-                                setup.params.flag("overwrite")}
+                                setup.params.flag("overwrite")},
+      own_output_{destination_.replaces_traces() ? destination_.path() : ""}
 {}
 
 void TraceSink::finish(bt2::Ending ending)
@@ -12,12 +13,15 @@ void TraceSink::finish(bt2::Ending ending)
     if (ending != bt2::Ending::Complete && !has_events()) {
         return;
     }
-    if (ending == bt2::Ending::Failed && destination_.replaces_traces()) {
-        log().warning("The run failed, so `{}` is left as it was. What was read is in `{}`",
+    const bool commits = ending == bt2::Ending::Complete ||
+                         (ending == bt2::Ending::Interrupted && !own_output_.is_output_read());
+    if (!commits && destination_.replaces_traces()) {
+        log().warning("The run {}, so `{}` is left as it was. What was read is in `{}`",
+                      ending == bt2::Ending::Failed ? "failed" : "read only part of its own output",
                       destination_.path().native(), destination_.working_directory().native());
     }
     write_end();
-    if (ending != bt2::Ending::Failed) {
+    if (commits) {
         destination_.commit();
         on_committed();
     }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "bt2/sink.hpp"
+#include "components/own_output_check.hpp"
 #include "formats/ctf/destination.hpp"
 
 namespace babelcall::components {
@@ -31,9 +32,11 @@ protected:
     ctf::Destination& destination() { return destination_; }
 
 private:
+    void note_stream(bt2::Stream stream) final { own_output_.note_stream(stream.name(), log()); }
     void finish(bt2::Ending ending) final;
 
     ctf::Destination destination_;
+    OwnOutputCheck own_output_;
 };
 
 } // namespace babelcall::components

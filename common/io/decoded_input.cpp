@@ -10,14 +10,15 @@ namespace {
 constexpr std::size_t head_size = 4;
 constexpr std::size_t storage_size = std::size_t{64} * 1024;
 
-// doc/limits.md states these. Real traces and profiles shrink 5 to 100 times.
-constexpr std::uint64_t greatest_ratio = 2000;
+// doc/limits.md states these. Real traces and profiles shrink 5 to 100 times. With zstd, a loop
+// that repeats one line shrinks up to 13,000 times, and a run of one byte 32,000 times.
+constexpr std::uint64_t greatest_ratio = 20000;
 constexpr std::uint64_t bytes_at_any_ratio = std::uint64_t{256} << 20;
 
 } // namespace
 
 DecodedInput::DecodedInput(Input& encoded, FindCodec find_codec, std::string name)
-    : encoded_{encoded}, find_codec_{find_codec}, name_{std::move(name)}, storage_(storage_size)
+    : encoded_{encoded}, find_codec_{find_codec}, name_{std::move(name)}
 {}
 
 Chunk DecodedInput::read(std::span<char> buffer)
@@ -55,6 +56,8 @@ ReadStatus DecodedInput::fetch()
     if (kept > 0) {
         std::memmove(storage_.data(), pending_.data(), kept);
     }
+    // An input that passes through needs room for its head alone.
+    storage_.resize(codec_ ? storage_size : head_size);
     pending_ = {storage_.data(), kept};
     const Chunk chunk = encoded_.read(std::span{storage_}.subspan(kept));
     pending_ = {storage_.data(), kept + chunk.size};

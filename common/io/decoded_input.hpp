@@ -19,6 +19,8 @@ public:
     virtual void decode(std::string_view& in, std::span<char>& out) = 0;
     /// Whether the stream may end here.
     virtual bool is_at_boundary() const = 0;
+    /// Whether something else followed the stream, and was skipped.
+    virtual bool has_trailing_junk() const { return false; }
 };
 
 /// These look at a stream's first four bytes, and return null for one that is not theirs.
@@ -35,6 +37,8 @@ public:
 
     Chunk read(std::span<char> buffer) override;
     bool was_cut_short() const override { return was_cut_short_ || encoded_.was_cut_short(); }
+    bool is_stopped() const override { return encoded_.is_stopped(); }
+    bool has_trailing_junk() const { return codec_ && codec_->has_trailing_junk(); }
 
 private:
     ReadStatus fetch();

@@ -9,6 +9,8 @@
 namespace babelcall::io {
 namespace {
 
+constexpr std::string_view gzip_magic = "\x1f\x8b";
+
 class Gzip final : public Codec {
 public:
     Gzip()
@@ -28,7 +30,9 @@ public:
             if (between_members_) {
                 // Like gzip, allow padding after a member.
                 in.remove_prefix(std::min(in.size(), in.find_first_not_of('\0')));
-                if (in.empty()) {
+                has_junk_ |= !gzip_magic.starts_with(in.substr(0, gzip_magic.size()));
+                in.remove_prefix(has_junk_ ? in.size() : 0);
+                if (in.size() < gzip_magic.size()) {
                     return;
                 }
                 inflateReset(&stream_);
@@ -49,10 +53,12 @@ public:
     }
 
     bool is_at_boundary() const override { return between_members_; }
+    bool has_trailing_junk() const override { return has_junk_; }
 
 private:
     z_stream stream_{};
     bool between_members_ = false;
+    bool has_junk_ = false;
 };
 
 class Zstd final : public Codec {
@@ -100,11 +106,13 @@ private:
 
 std::unique_ptr<Codec> find_decompressor(std::string_view head)
 {
-    if (head.starts_with("\x1f\x8b")) {
+    if (head.starts_with(gzip_magic)) {
         return std::make_unique<Gzip>();
     }
-    // pzstd starts with a skippable frame.
-    if (head.starts_with("\x28\xb5\x2f\xfd") || head.starts_with("\x50\x2a\x4d\x18")) {
+    // Skippable frames, with which pzstd starts, have sixteen magic numbers.
+    const bool is_skippable =
+        head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "\x2a\x4d\x18";
+    if (head.starts_with("\x28\xb5\x2f\xfd") || is_skippable) {
         return std::make_unique<Zstd>();
     }
     return nullptr;

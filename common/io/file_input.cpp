@@ -6,9 +6,11 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/error.hpp"
 
@@ -64,6 +66,20 @@ std::string waiting_bytes(const Descriptor& pipe)
     return bytes;
 }
 
+/// Descriptors are numbered from the lowest free one, so a high one means that most are in use.
+bool are_descriptors_scarce(const Descriptor& newest)
+{
+    rlimit limit{};
+    return ::getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+           static_cast<rlim_t>(newest.get()) >= limit.rlim_cur / 2;
+}
+
+std::uint32_t add_to_checksum(std::uint32_t checksum, std::string_view bytes)
+{
+    return static_cast<std::uint32_t>(
+        ::crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
 } // namespace
 
 bool is_pipe(const std::string& path)
@@ -117,26 +133,38 @@ bool FileInput::open()
             path_};
     }
     file_ = std::move(file);
-    is_regular_ = S_ISREG(status.st_mode);
-    size_ = is_regular_ ? static_cast<std::uint64_t>(status.st_size) : 0;
+    // Another thread may ask, while a file is opened again.
+    if (!S_ISREG(status.st_mode)) {
+        is_regular_ = false;
+    }
+    identity_ = {status.st_dev, status.st_ino};
+    keeps_descriptor_ = !are_descriptors_scarce(file_);
     return true;
 }
 
 Chunk FileInput::read(std::span<char> buffer)
 {
-    if (has_ended_) {
-        return {ReadStatus::End};
+    if (is_regular_ && !follows_) {
+        return read_file(buffer);
     }
     if (!file_ && !open()) {
         return {ReadStatus::Quiet};
     }
-    if (!is_regular_ || follows_) {
-        return is_regular_ ? follow(buffer) : read_pipe(buffer);
+    return is_regular_ ? follow(buffer) : read_pipe(buffer);
+}
+
+/// More files may overlap in time than a process may have open.
+Chunk FileInput::read_file(std::span<char> buffer)
+{
+    if (!file_) {
+        const auto earlier = identity_;
+        if (open() && identity_ != earlier) {
+            throw base::Error{"`{}` was replaced while it was being read", path_};
+        }
+        ::lseek(file_.get(), static_cast<off_t>(position()), SEEK_SET);
     }
     const Chunk chunk = read_now(buffer);
-    // A directory may hold more small files than a process may have open.
-    if (chunk.size < buffer.size() && size_ > 0 && position() >= size_) {
-        has_ended_ = true;
+    if (!keeps_descriptor_) {
         file_ = {};
     }
     return chunk;
@@ -169,48 +197,91 @@ Chunk FileInput::read_now(std::span<char> buffer)
     return {size > 0 ? ReadStatus::Data : ReadStatus::End, static_cast<std::size_t>(size)};
 }
 
-Chunk FileInput::follow(std::span<char> buffer)
+std::string FileInput::bytes_at(std::uint64_t offset, std::size_t size) const
 {
-    if (was_rewritten()) {
-        ::lseek(file_.get(), 0, SEEK_SET);
-        return restart();
+    std::string bytes(size, '\0');
+    const ssize_t found = ::pread(file_.get(), bytes.data(), size, static_cast<off_t>(offset));
+    if (found < 0) {
+        base::throw_system_error("read", path_);
     }
-    // Look before reading, so that the old file's last records are not missed.
-    const bool replaced = was_replaced();
-    const Chunk chunk = read_now(buffer);
-    if (chunk.status == ReadStatus::Data) {
-        constexpr std::size_t tail_size = 256;
-        const auto last = buffer.first(chunk.size).last(std::min(chunk.size, tail_size));
-        tail_.append(last.begin(), last.end());
-        tail_.erase(0, tail_.size() - std::min(tail_.size(), tail_size));
-        return chunk;
-    }
-    return replaced && open() ? restart() : Chunk{ReadStatus::Quiet};
+    bytes.resize(static_cast<std::size_t>(found));
+    return bytes;
 }
 
-/// The size alone would miss a file that was truncated and has grown back since.
-bool FileInput::was_rewritten() const
+Chunk FileInput::follow(std::span<char> buffer)
 {
-    std::string now(tail_.size(), '\0');
-    const ssize_t size =
-        ::pread(file_.get(), now.data(), now.size(), static_cast<off_t>(position() - now.size()));
-    return size >= 0 && (static_cast<std::size_t>(size) < now.size() || now != tail_);
+    // The size alone would miss a file that was truncated and has grown back since.
+    const std::string& tail = history_.tail;
+    if (!has_changed_ && bytes_at(position() - tail.size(), tail.size()) == tail) {
+        // Look before reading, so that the old file's last records are not missed.
+        const bool replaced = was_replaced();
+        const Chunk chunk = read_now(buffer);
+        if (chunk.status == ReadStatus::Data) {
+            remember({buffer.data(), chunk.size});
+            return chunk;
+        }
+        if (!replaced || !open()) {
+            return {ReadStatus::Quiet};
+        }
+    } else if (has_changed_ && was_replaced()) {
+        open();
+    }
+    has_changed_ = is_copy_under_way();
+    if (has_changed_) {
+        return {ReadStatus::Quiet};
+    }
+    // rsync, cp and editors put a longer copy in a file's place.
+    const bool goes_on = starts_with_history();
+    if (!goes_on) {
+        position_ = 0;
+        history_ = {};
+    }
+    ::lseek(file_.get(), static_cast<off_t>(position()), SEEK_SET);
+    return {goes_on ? ReadStatus::Quiet : ReadStatus::Restarted};
+}
+
+void FileInput::remember(std::string_view bytes)
+{
+    constexpr std::size_t kept_size = 256;
+    auto& [head, tail, checksum] = history_;
+    head += bytes.substr(0, kept_size - head.size());
+    tail += bytes.substr(bytes.size() - std::min(bytes.size(), kept_size));
+    tail.erase(0, tail.size() - std::min(tail.size(), kept_size));
+    checksum = add_to_checksum(checksum, bytes);
 }
 
 bool FileInput::was_replaced() const
 {
     struct stat named {};
-    struct stat opened {};
     // Until the new file has data, writers may still be appending to the old one.
-    return ::stat(path_.c_str(), &named) == 0 && ::fstat(file_.get(), &opened) == 0 &&
-           (named.st_ino != opened.st_ino || named.st_dev != opened.st_dev) && named.st_size > 0;
+    return ::stat(path_.c_str(), &named) == 0 &&
+           std::pair{named.st_dev, named.st_ino} != identity_ && named.st_size > 0;
 }
 
-Chunk FileInput::restart()
+/// Whether the file starts as the old one did, is still shorter, and has grown lately.
+bool FileInput::is_copy_under_way()
 {
-    position_ = 0;
-    tail_.clear();
-    return {ReadStatus::Restarted};
+    constexpr std::chrono::seconds longest_pause{2};
+    const auto size = static_cast<std::uint64_t>(::lseek(file_.get(), 0, SEEK_END));
+    if (std::exchange(copy_size_, size) != size || !has_changed_) {
+        copy_grew_at_ = Clock::now();
+    }
+    return size < position() && history_.head.starts_with(bytes_at(0, history_.head.size())) &&
+           (size == 0 || Clock::now() - copy_grew_at_ < longest_pause);
+}
+
+bool FileInput::starts_with_history() const
+{
+    constexpr std::uint64_t piece_size = std::uint64_t{64} * 1024;
+    if (bytes_at(position() - history_.tail.size(), history_.tail.size()) != history_.tail) {
+        return false;
+    }
+    std::uint32_t checksum = 0;
+    for (std::uint64_t offset = 0; offset < position(); offset += piece_size) {
+        checksum =
+            add_to_checksum(checksum, bytes_at(offset, std::min(piece_size, position() - offset)));
+    }
+    return checksum == history_.checksum;
 }
 
 } // namespace babelcall::io

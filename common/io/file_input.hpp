@@ -6,6 +6,8 @@
 #include <functional>
 #include <string>
 
+#include <sys/types.h>
+
 #include "io/descriptor.hpp"
 #include "io/input.hpp"
 
@@ -32,27 +34,41 @@ public:
     bool is_regular() const { return is_regular_; }
     /// Safe to call while another thread reads.
     std::uint64_t position() const { return position_.load(std::memory_order_relaxed); }
-    /// At opening; 0 for a pipe.
-    std::uint64_t size() const { return size_; }
 
 private:
+    using Clock = std::chrono::steady_clock;
+
+    /// What is remembered of the bytes read from a followed file.
+    struct History {
+        std::string head;
+        std::string tail;
+        std::uint32_t checksum = 0;
+    };
+
     bool open();
+    Chunk read_file(std::span<char> buffer);
     Chunk read_pipe(std::span<char> buffer);
     Chunk read_now(std::span<char> buffer);
+    std::string bytes_at(std::uint64_t offset, std::size_t size) const;
     Chunk follow(std::span<char> buffer);
-    bool was_rewritten() const;
+    void remember(std::string_view bytes);
     bool was_replaced() const;
-    Chunk restart();
+    bool is_copy_under_way();
+    bool starts_with_history() const;
 
     std::string path_;
     bool follows_;
     Descriptor file_;
+    std::pair<dev_t, ino_t> identity_;
     bool is_regular_ = true;
-    bool has_ended_ = false;
+    bool keeps_descriptor_ = true;
     std::atomic<std::uint64_t> position_ = 0;
-    std::uint64_t size_ = 0;
-    /// The last bytes read from a followed file.
-    std::string tail_;
+
+    History history_;
+    /// A followed file was truncated or replaced, by what may yet prove to be a copy of it.
+    bool has_changed_ = false;
+    std::uint64_t copy_size_ = 0;
+    Clock::time_point copy_grew_at_;
 };
 
 } // namespace babelcall::io

@@ -54,7 +54,8 @@ FileKind guess_kind(std::string_view head)
         head.starts_with("/* CTF 1")) {
         return FileKind::Ctf;
     }
-    if (head.starts_with("\xfd\x37zXZ") || head.starts_with("BZh") || head.starts_with("PK\3\4")) {
+    if (head.starts_with("\xfd\x37zXZ") || (head.starts_with("BZh") && head.find("1AY&SY") == 4) ||
+        head.starts_with("PK\3\4")) {
         return FileKind::OtherArchive;
     }
     if (is_austin_text(text)) {

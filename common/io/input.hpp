@@ -29,6 +29,8 @@ public:
     virtual Chunk read(std::span<char> buffer) = 0;
     /// Whether the input ended in the middle of a compressed frame.
     virtual bool was_cut_short() const { return false; }
+    /// Whether it will stay quiet for good, so that a reader should give out all that it holds.
+    virtual bool is_stopped() const { return false; }
 };
 
 } // namespace babelcall::io

@@ -18,19 +18,21 @@ namespace fs = std::filesystem;
 
 constexpr mode_t default_permissions = 0666;
 
-/// Like `write_all`, but a closed pipe gives EPIPE instead of killing the host program.
-bool write_without_sigpipe(int descriptor, std::string_view bytes)
+/// Like `write_all`, but a closed pipe or the limit on file sizes gives an error instead of killing
+/// the host program.
+bool write_without_signals(int descriptor, std::string_view bytes)
 {
-    sigset_t sigpipe;
+    sigset_t fatal;
     sigset_t previous;
-    sigemptyset(&sigpipe);
-    sigaddset(&sigpipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &sigpipe, &previous);
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &previous);
     const bool written = write_all(descriptor, bytes);
     const int cause = errno;
-    if (!written && cause == EPIPE) {
+    if (!written) {
         const timespec at_once{};
-        sigtimedwait(&sigpipe, nullptr, &at_once);
+        sigtimedwait(&fatal, nullptr, &at_once);
     }
     pthread_sigmask(SIG_SETMASK, &previous, nullptr);
     errno = cause;
@@ -127,8 +129,7 @@ void Output::flush()
     if (is_stream_ && flushed_size_ == 0) {
         ProgressBar::yield_to(file_.get());
     }
-    const bool written =
-        is_stream_ ? write_without_sigpipe(file_.get(), buffer_) : write_all(file_.get(), buffer_);
+    const bool written = write_without_signals(file_.get(), buffer_);
     const int cause = errno;
     const auto size = static_cast<off_t>(buffer_.size());
     buffer_.clear();
@@ -156,6 +157,17 @@ void Output::commit()
         give_name();
         awaits_name_ = false;
     }
+}
+
+std::string Output::commit_beside()
+{
+    flush();
+    path_ = target_ += ".partial-XXXXXX";
+    if (!Descriptor{::mkostemp(target_.data(), O_CLOEXEC)}) {
+        base::throw_system_error("create", path_);
+    }
+    commit();
+    return target_;
 }
 
 void Output::give_name()

@@ -63,6 +63,8 @@ public:
     void flush();
     /// Flushes, and gives the file its name.
     void commit();
+    /// The same, but leaves alone the file that it would replace. Returns the name that it got.
+    std::string commit_beside();
 
     /// Whether `commit` would replace an existing file.
     bool replaces_file() const { return replaces_file_; }

@@ -22,6 +22,10 @@ bool has_spare_processor()
 WorkerScope::WorkerScope()
 {
     ++worker_count;
+}
+
+void block_all_signals()
+{
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);

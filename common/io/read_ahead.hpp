@@ -11,7 +11,7 @@ namespace babelcall::io {
 
 /// Whether another thread of ours would find a processor to itself.
 bool has_spare_processor();
-/// Counts such a thread while it lives, and leaves signals to the host program's threads.
+/// Counts such a thread while it lives.
 class WorkerScope {
 public:
     WorkerScope();
@@ -19,6 +19,9 @@ public:
     WorkerScope& operator=(const WorkerScope&) = delete;
     ~WorkerScope();
 };
+
+/// Leaves signals to the host program's threads.
+void block_all_signals();
 
 /// Fills batches on a second thread, a few ahead of their reader.
 template <typename Batch>
@@ -73,7 +76,7 @@ private:
 
     void work() noexcept
     {
-        const WorkerScope scope;
+        block_all_signals();
         for (bool has_more = true; has_more && wait_for_room();) {
             std::exception_ptr failure;
             try {
@@ -102,6 +105,7 @@ private:
     bool must_stop_ = false;
     std::exception_ptr failure_;
 
+    WorkerScope scope_;
     std::thread worker_;
 };
 

@@ -74,9 +74,7 @@ std::optional<int> parse_utc_offset(std::string_view text)
     return sign * (hours * 3600 + minutes * 60);
 }
 
-} // namespace
-
-std::optional<DateTime> parse_date_time(std::string_view text)
+std::optional<DateTime> parse_any_year(std::string_view text)
 {
     int year = 0, month = 0, day = 0, hour = 0, minute = 0, second = 0;
     if (!take_number(text, 4, year) || !take(text, "-") || !take_number(text, 2, month) ||
@@ -104,12 +102,27 @@ std::optional<DateTime> parse_date_time(std::string_view text)
         return {};
     }
     const absl::CivilDay date{year, month, day};
-    if (year < 1970 || year > 2260 || date.month() != month || date.day() != day || hour > 23 ||
-        minute > 59 || second > 60) {
+    if (date.month() != month || date.day() != day || hour > 23 || minute > 59 || second > 60) {
         return {};
     }
     result.civil = absl::CivilSecond{year, month, day, hour, minute, second};
     return result;
+}
+
+} // namespace
+
+std::optional<DateTime> parse_date_time(std::string_view text)
+{
+    // West of Greenwich, the epoch falls on the last day of 1969.
+    const auto found = parse_any_year(text);
+    return found && found->civil >= absl::CivilDay{1969, 12, 31} && found->civil.year() <= 2260
+               ? found
+               : std::nullopt;
+}
+
+bool is_date_of_any_year(std::string_view text)
+{
+    return parse_any_year(text).has_value();
 }
 
 std::optional<std::int64_t> parse_seconds(std::string_view text)

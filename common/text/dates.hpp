@@ -17,8 +17,10 @@ struct DateTime {
     std::optional<int> utc_offset_seconds;
 };
 
-/// Reads `YYYY-MM-DD[Thh:mm[:ss[.f]]][Z|±hh[:mm]]`, from 1970 to 2260. A space may stand for `T`.
+/// Reads `YYYY-MM-DD[Thh:mm[:ss[.f]]][Z|±hh[:mm]]`, from 1969-12-31 to 2260. A space may stand
+/// for `T`.
 std::optional<DateTime> parse_date_time(std::string_view text);
+bool is_date_of_any_year(std::string_view text);
 
 /// Reads decimal seconds, such as `12.5` or `2e-06`, as nanoseconds.
 std::optional<std::int64_t> parse_seconds(std::string_view text);

@@ -4,6 +4,8 @@ import os
 import resource
 import signal
 import subprocess
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from harness import DATA, component, params, run
@@ -69,7 +71,6 @@ def test_a_full_device_is_reported(sink, source):
 
 
 def small_disk():
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
 
@@ -103,19 +104,16 @@ def stop_after_reading(source, sink, out, number):
     """Follows a file until it has all been read, and then sends a signal."""
     arguments = [source, *params(follow=True), *component(sink, path=out, overwrite=True)]
     with running(*arguments) as process:
-        # A follower sleeps ten times a second, and holds records back for less than a second.
-        def sleeps():
-            status = open(f"/proc/{process.pid}/status").read()
-            return int(status.split("\nvoluntary_ctxt_switches:")[1].split()[0])
 
-        def has_opened():
-            descriptors = f"/proc/{process.pid}/fd"
-            targets = (os.path.realpath(f"{descriptors}/{fd}") for fd in os.listdir(descriptors))
-            return os.path.realpath(out.parent) in map(os.path.dirname, targets)
+        def has_read_all():
+            for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
+                with suppress(FileNotFoundError):
+                    if descriptor.readlink() == source:
+                        info = (descriptor.parents[1] / "fdinfo" / descriptor.name).read_text()
+                        return int(info.split()[1]) == source.stat().st_size
+            return False
 
-        wait_until(has_opened)
-        at_start = sleeps()
-        wait_until(lambda: sleeps() > at_start + 12)
+        wait_until(has_read_all)
         process.send_signal(number)
         return process.wait(PATIENCE)
 

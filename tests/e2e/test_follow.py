@@ -1,7 +1,10 @@
 """follow=yes reads a growing file as `tail -F` does."""
 
 import json
+import select
 import signal
+import subprocess
+import time
 from datetime import UTC, datetime, timedelta
 
 import profiles
@@ -102,3 +105,69 @@ def test_ctrl_c_leaves_complete_output(tmp_path):
         assert process.wait(PATIENCE) == 2
     assert [json.loads(line) for line in copy.open()] == [json.loads(line) for line in path.open()]
     assert events(copy) == events(path)
+
+
+@pytest.mark.parametrize("way", ["rename", "rewrite"])
+def test_a_longer_copy_in_the_files_place_is_not_read_again(way, tmp_path):
+    records = [r for i in range(20) for r in call(i, i)]
+    path = write(tmp_path, records)
+    with watching(path, *FOLLOW) as watcher:
+        watcher.take(40)
+        longer = text_of(records + call("new", 30))
+        if way == "rename":
+            (tmp_path / "copy").write_text(longer)
+            (tmp_path / "copy").rename(path)
+        else:
+            path.write_text("")
+            time.sleep(0.3)
+            append(path, longer)
+        assert [(e["call_id"], e["line"]) for e in watcher.take(2)] == [("new", 41), ("new", 42)]
+
+
+def test_a_file_that_only_starts_and_ends_alike_is_read_from_the_top(tmp_path):
+    def records(middle):
+        return [r for i in range(20) for r in call(i, i, fn=middle if i == 10 else "f")]
+
+    path = write(tmp_path, records("a"))
+    with watching(path, *FOLLOW) as watcher:
+        watcher.take(40)
+        write(tmp_path, records("b"), "copy").rename(path)
+        assert "b" in [event["function"] for event in watcher.take(40)]
+
+
+EARLY_AND_LATE = call("early") + call("late", 300_000) + [entry("hangs", 300_010)]
+BEGINNINGS = pytest.mark.parametrize("begin", ["--begin=12:01:00", "--begin=2026-03-01 12:01:00"])
+
+
+@BEGINNINGS
+@pytest.mark.parametrize("has_neighbour", [False, True])
+def test_following_begins_where_it_is_told_to(begin, has_neighbour, tmp_path):
+    path = write(tmp_path, EARLY_AND_LATE)
+    neighbour = [write(tmp_path, call("other"), "other"), *FOLLOW] if has_neighbour else []
+    with watching(path, *FOLLOW, *neighbour, begin) as watcher:
+        assert ids(watcher.take(3)) == ["late", "late", "hangs"]
+        append(path, text_of(call("new", 400_000)))
+        assert ids(watcher.take(2)) == ["new", "new"]
+        assert watcher.interrupt() == b""
+
+
+@BEGINNINGS
+def test_a_stock_sink_prints_what_comes_after_a_beginning_yet_to_come(begin, tmp_path):
+    path = write(tmp_path, EARLY_AND_LATE[:2])
+    with running(path, *FOLLOW, begin, stdout=subprocess.PIPE, bufsize=0) as process:
+        assert not select.select([process.stdout], [], [], 1)[0]
+        append(path, text_of(EARLY_AND_LATE[2:]))
+        assert select.select([process.stdout], [], [], PATIENCE)[0]
+        assert b'"late"' in process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(PATIENCE) == 2
+
+
+@pytest.mark.parametrize("sink", ["sink.text.pretty", "sink.calls.report"])
+def test_ctrl_c_ends_the_wait_for_a_beginning(sink, tmp_path):
+    arguments = [write(tmp_path, call(1)), *FOLLOW, "--log-level=I", "--begin=2027-01-01 00:00:00"]
+    options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with running(*arguments, "-c", sink, **options) as process:
+        assert any(b"Reading" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(PATIENCE) == 2

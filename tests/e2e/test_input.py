@@ -35,6 +35,7 @@ PACKINGS = {
     "zstd": zstd,
     "gzip_members": in_two(gzip.compress),
     "zstd_frames": in_two(zstd),
+    "zstd_skippable": lambda data: b"\x5e\x2a\x4d\x18\3\0\0\0abc" + zstd(data),
 }
 
 
@@ -111,10 +112,20 @@ def test_a_compressed_file_that_was_cut_gives_what_it_holds(path, packing, tmp_p
 
 
 @BOTH
+@pytest.mark.parametrize("junk", [b"\n", b"\0\0not compressed data"])
+def test_junk_after_gzip_data_is_only_a_warning(path, junk, tmp_path):
+    (tmp_path / "padded").write_bytes(gzip.compress(path.read_bytes()) + junk)
+    result = run(tmp_path / "padded", *JSON_SINK)
+    assert "other bytes after its gzip data" in result.stderr
+    assert parse_events(result.stdout) == events(path)
+    run(tmp_path / "padded", *params(strict=True), *JSON_SINK, status=1)
+
+
+@BOTH
 @pytest.mark.parametrize("packing", ["gzip", "zstd"])
 def test_corrupt_compressed_data_is_an_error_after_what_came_before(path, packing, tmp_path):
     packed = PACKINGS[packing](path.read_bytes())
-    (tmp_path / "bad").write_bytes(packed + b"not compressed data")
+    (tmp_path / "bad").write_bytes(packed + packed[:2] + b"not compressed data")
     result = run(tmp_path / "bad", *JSON_SINK, status=1)
     assert f"corrupt {packing} data" in result.stderr
     assert result.stderr.count("bad`") == 1

@@ -64,8 +64,16 @@ def test_open_calls_with_huge_names_are_refused(tmp_path):
 
 def test_a_decompression_bomb_is_refused(tmp_path):
     error, before = refusal(zstd(START) + zstd(b" " * (4 * MIB - 1) + b"\n") * 10_000, tmp_path)
-    assert "expands more than 2000 times" in error
+    assert "expands more than 20000 times" in error
     assert len(before) == 2
+
+
+def test_a_loop_that_repeats_one_line_is_no_bomb(tmp_path):
+    # Blank lines shrink as records do, and make no events.
+    packed = zstd((b" " * 999 + b"\n") * 300_000)
+    assert 300_000_000 / len(packed) > 10_000
+    (tmp_path / "input").write_bytes(zstd(START) + packed + zstd(text_of(call(2)).encode()))
+    assert len(events(tmp_path / "input")) == 4
 
 
 def test_a_huge_zstd_window_is_refused(tmp_path):

@@ -1,5 +1,7 @@
 """source.ouroboros.file: records, pairing and time."""
 
+import os
+import subprocess
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 
@@ -116,6 +118,27 @@ def test_timezone_says_where_the_file_was_written(zone, hours, tmp_path):
 def test_the_default_zone_is_the_local_one(zone, tmp_path):
     got = events(write(tmp_path, call(1)), env={"TZ": zone})
     assert got[0]["@time"] == nanoseconds(stamp(0)) - 9 * 3600 * 10**9
+
+
+@pytest.mark.parametrize("zone", ["CET-1CEST,M3.5.0,M10.5.0/3", "right/Europe/Paris"])
+def test_the_local_zone_is_read_as_the_c_library_writes_it(zone, tmp_path):
+    # Every ten minutes through both changes of 2025, and a day in each season.
+    starts = [1743296400, 1761440400]
+    seconds = sorted([1736000000, 1751000000] + [s + 600 * i for s in starts for i in range(-9, 9)])
+    local = subprocess.check_output(
+        ["date", "-f", "-", "+%FT%T"],
+        input="".join(f"@{second}\n" for second in seconds),
+        env=os.environ | {"TZ": zone},
+        text=True,
+    ).split()
+    records = [r for i, t in enumerate(local) for r in call(i, datetime.fromisoformat(t))]
+    got = events(write(tmp_path, records), env={"TZ": zone})
+    assert [event["@time"] for event in got[::2]] == [second * 10**9 for second in seconds]
+
+
+def test_the_epoch_falls_in_1969_west_of_greenwich(tmp_path):
+    path = write(tmp_path, call(1, datetime(1969, 12, 31, 19, 0, 5)))
+    assert entry_times(path, *params(timezone="America/New_York")) == [5 * 10**9]
 
 
 def test_boot_time_is_the_origin_of_uptime():

@@ -22,8 +22,8 @@ def each_time(change):
     return each_record(lambda r: r | {"t": change(r["t"])} if "t" in r else r)
 
 
-def each_line(prefix):
-    return "".join(f"{prefix}{line}\n" for line in TEXT.splitlines()).encode()
+def each_line(prefix, suffix=""):
+    return "".join(f"{prefix}{line}{suffix}\n" for line in TEXT.splitlines()).encode()
 
 
 def in_zone(time, hours, suffix):
@@ -58,6 +58,9 @@ VARIANTS = {
     "rfc5424": lambda: each_line('<14>1 2026-08-28T23:39:45Z host app 1 - [meta id="7"] '),
     "console": lambda: each_line("[   12.345678] "),
     "compose": lambda: each_line("\x1b[36mweb_1  |\x1b[0m "),
+    "colour_reset": lambda: each_line("", "\x1b[0m"),
+    "coloured": lambda: each_line("\x1b[1;32m", "\x1b(B\x1b[m\x1b[K\r") + b"\x1b[0m",
+    "coloured_prefix": lambda: each_line("app: \x1b[32m", "\x1b[0m"),
     "space_for_t": lambda: each_time(lambda t: t.replace("T", " ")),
     "zulu": lambda: each_time(lambda t: t + "Z"),
     "offset": lambda: each_time(lambda t: in_zone(t, 5.5, "+05:30")),
@@ -111,7 +114,9 @@ FOREIGN = {
     "pretty-printed": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     "day-first": re.sub(r'"t":"(\d+)-(\d+)-(\d+)T', r'"t":"\3/\2/\1 ', TEXT),
     "Austin's text output": "# austin: 3.7.0\nP1;T0:2;a.py:f:1 100\n",
+    "out of range": re.sub(r'"t":"\d+', '"t":"2569', TEXT),
     "plain text, starting `hello`": "hello\nworld\n",
+    "starting `late`": "\n" * 300 + "late\n",
     "JSON lines": '{"level":"info"}\n{"level":"warn"}\n',
     "binary data": "\x7fELF\x02\x01\x01\0\0\0",
 }
@@ -132,7 +137,8 @@ def test_another_format_is_an_error_that_names_it(cause, tmp_path):
         (text_of([entry(2) | {"t": "2026-02-30T00:00:00.000"}]), "`t` is not"),
         (text_of([entry(2) | {"t": 1767225600.5}]), "`t` is not"),
         (text_of([entry(2) | {"ci": "many"}]), "`ci` is not"),
-        (text_of([leave(2, d=-1)]), "`d` is not"),
+        (text_of([entry(2) | {"t": "2261-01-01T00:00:00.000"}]), "`t` is out of range"),
+        (text_of([entry(2) | {"t": "1969-12-31T19:00:05.000"}]), "`t` is out of range"),
         (text_of([leave(2, d="1ms")]), "`d` is not"),
         ('{"p":"out","id":"2","d":1x}\n', "invalid JSON"),
         ('{"p":"out","id":"2","d":1}}\n', "invalid JSON"),
@@ -156,3 +162,20 @@ def test_records_that_lost_their_newline_are_recovered(tmp_path):
     path.write_text('{"p":"in","t":"20' + text_of(call(1)).replace("\n", "", 1))
     names = [event["@name"].removeprefix("ouroboros:") for event in events(path)]
     assert names == ["malformed", "call_entry", "call_exit"]
+
+
+@pytest.mark.parametrize("d", ["-1", "-2e-06", "1e999"])
+def test_an_exit_with_an_impossible_duration_still_ends_its_call(d, tmp_path):
+    path = tmp_path / "debug.info"
+    path.write_text(text_of([entry(1)]) + f'{{"p":"out","id":"1","fn":"f","r":"7","d":{d}}}\n')
+    result = run(path, *JSON_SINK)
+    _, end = parse_events(result.stdout)
+    assert (end["thread"], end["value"], end["has_duration"]) == ("1.1", "7", 0)
+    assert "1 exit whose `d` is negative or too great" in result.stderr
+
+
+def test_utf16_gives_every_character_and_survives_a_lone_surrogate(tmp_path):
+    text = json.dumps(entry(1, a="é€😀" * 3000, k="a\ud83db"), ensure_ascii=False)
+    (tmp_path / "debug.info").write_bytes(text.encode("utf-16", "surrogatepass"))
+    [got] = events(tmp_path / "debug.info")
+    assert (got["args"], got["kwargs"]) == ("é€😀" * 3000, "a\ufffdb")

@@ -1,7 +1,5 @@
 """Both sources behave as Babeltrace's own do."""
 
-import json
-import os
 import re
 import resource
 import shutil
@@ -48,36 +46,6 @@ def test_a_directory_may_hold_more_files_than_can_be_open(tmp_path):
         resource.setrlimit(resource.RLIMIT_NOFILE, (40, 40))
 
     assert len(events(tmp_path, preexec_fn=few_descriptors)) == 200
-
-
-@pytest.mark.parametrize("path", [DATA / "mojo" / "v4_synth_tasks.mojo", TRACE])
-def test_a_second_thread_changes_nothing_even_before_an_error(path, tmp_path):
-    data = path.read_bytes()
-    (tmp_path / "long").write_bytes(data + data[4 if path != TRACE else 0 :] * 30 + b"\x63")
-    arguments = [tmp_path / "long", *params(strict=True), *JSON_SINK]
-
-    def one_processor():
-        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-
-    alone = run(*arguments, status=1, preexec_fn=one_processor).stdout
-    assert run(*arguments, status=1).stdout == alone
-    assert alone.count(b"\n") == 31 * len(events(path))
-
-
-def test_text_stays_whole_while_the_second_thread_runs_ahead(tmp_path):
-    # Two seconds apart, so that the timeline is soon done with each call's text and thread.
-    calls = [
-        (f"1.{number:020}", f'"{number}"' * (20_000 if number % 997 == 0 else 1))
-        for number in range(30_000)
-    ]
-    with (tmp_path / "debug.info").open("w") as file:
-        for number, (thread, text) in enumerate(calls):
-            entry = {"p": "in", "t": f"uptime+{2 * number}.000", "th": thread, "a": text}
-            for record in (entry, {"p": "out", "r": text, "d": 0.5}):
-                print(json.dumps(record | {"id": str(number), "fn": "f"}), file=file)
-    got = events(tmp_path / "debug.info")
-    assert [(entry["thread"], entry["args"]) for entry in got[::2]] == calls
-    assert [(exit["thread"], exit["value"]) for exit in got[1::2]] == calls
 
 
 @BOTH

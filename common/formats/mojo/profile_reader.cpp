@@ -103,6 +103,9 @@ void ProfileReader::read_events()
         if (status == io::ReadStatus::Data) {
             has_event_ = !decoder_.apply(event_, scanner_.version());
             quiet_since_.reset();
+        } else if (status == io::ReadStatus::Quiet && input_.is_stopped()) {
+            has_ended_ = true;
+            decoder_.end_file();
         } else if (status == io::ReadStatus::Quiet) {
             // Only the next sample shows for sure that one has ended, but it may be long in coming.
             quiet_since_ = quiet_since_.value_or(Clock::now());

@@ -19,11 +19,42 @@ constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 /// simdjson needs several times a text's size, so longer runs of lines are parsed one by one.
 constexpr std::size_t greatest_run = std::size_t{128} * 1024;
 
+/// The length of the terminal code that starts a text, if it sets a colour, erases the rest of the
+/// line, or is the `ESC ( B` of `tput sgr0`.
+std::size_t colour_code_length(std::string_view text)
+{
+    if (!text.starts_with("\x1b[")) {
+        return text.starts_with("\x1b(B") ? 3 : 0;
+    }
+    const std::size_t last = text.find_first_not_of("0123456789;:", 2);
+    return last != npos && (text[last] == 'm' || text[last] == 'K') ? last + 1 : 0;
+}
+
+std::string_view without_last_colour_code(std::string_view text)
+{
+    if (text.ends_with('}')) {
+        return text;
+    }
+    const std::size_t start = text.rfind('\x1b');
+    const bool is_last =
+        start != npos && start + colour_code_length(text.substr(start)) == text.size();
+    return is_last ? text.substr(0, start) : text;
+}
+
+/// Removes spaces and colour codes from both ends.
 std::string_view trim(std::string_view text)
 {
     constexpr std::string_view space = " \t\r";
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(space)));
-    return text.substr(0, text.find_last_not_of(space) + 1);
+    for (std::size_t size = npos; size != text.size();) {
+        size = text.size();
+        text.remove_prefix(std::min(text.size(), text.find_first_not_of(space)));
+        text.remove_prefix(colour_code_length(text));
+    }
+    for (std::size_t size = npos; size != text.size();) {
+        size = text.size();
+        text = without_last_colour_code(text.substr(0, text.find_last_not_of(space) + 1));
+    }
+    return text;
 }
 
 /// Text with U+FFFD in it may need cleaning, though it is valid.
@@ -36,7 +67,8 @@ bool has_replacement_character(std::string_view text)
 bool is_log_prefix(std::string_view text)
 {
     return text.find_first_of(std::string_view{"{\0", 2}) == npos && text.find("\":") == npos &&
-           std::string_view{" \t:]>|"}.find(text.back()) != npos;
+           (std::string_view{" \t:]>|"}.find(text.back()) != npos ||
+            without_last_colour_code(text) != text);
 }
 
 bool is_of_known_kind(const Record& record)
@@ -56,9 +88,7 @@ bool is_number_error(Code error)
     return error == Code::NUMBER_ERROR;
 }
 
-} // namespace
-
-struct Parser::Json {
+struct Json {
     Json()
     {
         if (validator.allocate(0, limits::json_depth + 1)) {
@@ -74,12 +104,18 @@ struct Parser::Json {
     simdjson::dom::parser validator;
 };
 
-Parser::Parser(io::Input& text, std::string name, TimeReader times)
-    : splitter_{text}, name_{std::move(name)}, times_{std::move(times)},
-      json_{std::make_unique<Json>()}
-{}
+/// Their buffers are large and hold nothing between two calls, so all inputs share them.
+Json& json_parsers()
+{
+    thread_local Json parsers;
+    return parsers;
+}
 
-Parser::~Parser() = default;
+} // namespace
+
+Parser::Parser(io::Input& text, std::string name, TimeReader times)
+    : splitter_{text}, name_{std::move(name)}, times_{std::move(times)}
+{}
 
 void Parser::read(Batch& batch)
 {
@@ -114,11 +150,11 @@ void Parser::note_head(std::string_view lines)
     if (head_.size() == head_size || has_record_) {
         return;
     }
+    if (head_.empty()) {
+        lines.remove_prefix(std::min(lines.size(), lines.find_first_not_of(" \t\r\n\xef\xbb\xbf")));
+    }
     head_ += lines.substr(0, head_size - head_.size());
     const io::FileKind kind = io::guess_kind(head_);
-    if (kind == io::FileKind::Empty) {
-        head_.clear();
-    }
     // Some lines of these might pass for records, and the rest be lost.
     if (kind == io::FileKind::JsonArray || kind == io::FileKind::PrettyJson ||
         kind == io::FileKind::Mojo) {
@@ -128,8 +164,9 @@ void Parser::note_head(std::string_view lines)
 
 void Parser::check_end()
 {
-    if (first_unreadable_time_ != 0 && !has_entry_) {
-        throw base::Error{"`{}`, line {}: {}", name_, first_unreadable_time_, unreadable_time};
+    if (first_bad_time_ && !has_entry_) {
+        throw base::Error{"`{}`, line {}: {}", name_, first_bad_time_->first,
+                          first_bad_time_->second};
     }
     if (!has_record_ && !head_.empty()) {
         batch_->is_foreign = true;
@@ -157,7 +194,7 @@ void Parser::parse_usual_lines(std::string_view& lines)
 {
     const char* const start = lines.data();
     simdjson::ondemand::document_stream documents;
-    if (json_->runs.iterate_many(start, lines.size(), greatest_run).get(documents)) {
+    if (json_parsers().runs.iterate_many(start, lines.size(), greatest_run).get(documents)) {
         return;
     }
     const char* next_escape = start;
@@ -233,7 +270,8 @@ std::string_view Parser::parse_object(std::string_view text)
 {
     simdjson::ondemand::document document;
     if (!has_replacement_character(text) &&
-        !json_->lines.iterate(text.data(), text.size(), text.size() + TextBlock::padding)
+        !json_parsers()
+             .lines.iterate(text.data(), text.size(), text.size() + TextBlock::padding)
              .get(document) &&
         FieldExtractor{FieldExtractor::Source::Raw, text, *batch_->block}.extract(document,
                                                                                   fields_)) {
@@ -251,9 +289,9 @@ std::string_view Parser::parse_repaired(std::string_view text)
     std::string json = repair_json(text);
     const std::size_t size = json.size();
     json.resize(size + TextBlock::padding, ' ');
-    auto error = json_->validator.parse(json.data(), size, false).error();
+    auto error = json_parsers().validator.parse(json.data(), size, false).error();
     if (is_number_error(error)) {
-        error = json_->validator.parse(shorten_numbers(json)).error();
+        error = json_parsers().validator.parse(shorten_numbers(json)).error();
     }
     switch (error) {
     case simdjson::SUCCESS:
@@ -266,7 +304,8 @@ std::string_view Parser::parse_repaired(std::string_view text)
     default:
         return text.ends_with('}') ? "invalid JSON" : "unfinished JSON";
     }
-    simdjson::ondemand::document document = json_->lines.iterate(json.data(), size, json.size());
+    simdjson::ondemand::document document =
+        json_parsers().lines.iterate(json.data(), size, json.size());
     FieldExtractor{FieldExtractor::Source::Repaired, {json.data(), size}, *batch_->block}.extract(
         document, fields_);
     add_record(text);
@@ -287,8 +326,9 @@ void Parser::add_record(std::string_view text)
     has_entry_ |= std::holds_alternative<CallEntry>(parsed.record);
     if (auto* const malformed = std::get_if<Malformed>(&parsed.record)) {
         malformed->text = batch_->block->keep(text::clean(text));
-        if (malformed->reason == unreadable_time && first_unreadable_time_ == 0) {
-            first_unreadable_time_ = line_;
+        if (!first_bad_time_ &&
+            (malformed->reason == unreadable_time || malformed->reason == time_out_of_range)) {
+            first_bad_time_ = {line_, malformed->reason};
         }
     }
 }

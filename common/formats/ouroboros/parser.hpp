@@ -28,13 +28,10 @@ class Parser {
 public:
     /// `name` is for error messages.
     Parser(io::Input& text, std::string name, TimeReader times);
-    ~Parser();
 
     void read(Batch& batch);
 
 private:
-    struct Json;
-
     void parse_lines(std::string_view lines);
     void parse_usual_lines(std::string_view& lines);
     void parse_line(std::string_view line);
@@ -49,7 +46,6 @@ private:
     LineSplitter splitter_;
     std::string name_;
     TimeReader times_;
-    std::unique_ptr<Json> json_;
     Fields fields_;
     Batch* batch_ = nullptr;
 
@@ -60,7 +56,8 @@ private:
     std::string head_;
     bool has_record_ = false;
     bool has_entry_ = false;
-    std::uint64_t first_unreadable_time_ = 0;
+    /// The first entry whose time could not be read.
+    std::optional<std::pair<std::uint64_t, std::string_view>> first_bad_time_;
 };
 
 } // namespace babelcall::ouroboros

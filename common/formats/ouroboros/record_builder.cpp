@@ -27,6 +27,13 @@ bool read_integer(std::string_view text, Integer& value)
     return text.empty() || (error == std::errc{} && stop == end);
 }
 
+bool is_number(std::string_view text)
+{
+    double value = 0;
+    const char* const end = text.data() + text.size();
+    return std::from_chars(text.data(), end, value).ptr == end;
+}
+
 /// Each method returns why the record is malformed, or nothing.
 struct Builder {
     const Fields& fields;
@@ -40,7 +47,9 @@ struct Builder {
         text = fields[Key::T];
         const auto read = text.empty() ? RecordedTime{} : times.read(text, block);
         out.time = read.value_or(RecordedTime{});
-        return read ? std::string_view{} : unreadable_time;
+        return read                              ? std::string_view{}
+               : text::is_date_of_any_year(text) ? time_out_of_range
+                                                 : unreadable_time;
     }
 
     std::string_view entry() const
@@ -73,7 +82,9 @@ struct Builder {
         }
         const bool has_duration = !fields[Key::D].empty();
         const auto duration = has_duration ? text::parse_seconds(fields[Key::D]) : 0;
-        if (!duration) {
+        // A clock that was set back gives a negative one. The call has returned all the same.
+        out.has_impossible_duration = !duration && is_number(fields[Key::D]);
+        if (!duration && !out.has_impossible_duration) {
             return "`d` is not a duration in seconds";
         }
         const bool raised = fields.has(Key::X) && !(fields[Key::X].empty() && fields.has(Key::R));
@@ -81,8 +92,8 @@ struct Builder {
                               .function = fields[Key::Fn],
                               .value = fields[raised ? Key::X : Key::R],
                               .outcome = raised ? Outcome::Raised : Outcome::Returned,
-                              .duration_ns = static_cast<std::uint64_t>(*duration),
-                              .has_duration = has_duration,
+                              .duration_ns = static_cast<std::uint64_t>(duration.value_or(0)),
+                              .has_duration = has_duration && duration,
                               .line = line};
         // An exit needs no time, so an odd one is kept as text and does no harm.
         time(std::get<CallExit>(out.record).recorded_time);

@@ -72,11 +72,15 @@ struct ParsedRecord {
     RecordedTime time;
     /// Of its line, in all the text read so far.
     std::uint64_t offset;
+    /// An exit whose `d` is a number, but negative or too great.
+    bool has_impossible_duration = false;
 };
 
 inline constexpr std::string_view unreadable_time =
     "`t` is not an ISO 8601 time such as 2026-08-28T23:39:45.166; other forms, such as day-first "
     "dates, are ambiguous";
+inline constexpr std::string_view time_out_of_range =
+    "`t` is out of range: dates run from 1970, in UTC, to 2260";
 
 /// Makes a record of an object's fields: Other for an unknown kind, and Malformed for a value
 /// that makes no sense. The caller sets the text of those two.

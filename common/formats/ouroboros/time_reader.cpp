@@ -59,6 +59,9 @@ std::optional<RecordedTime> TimeReader::read_any(std::string_view& text, TextBlo
     const auto found = written->utc_offset_seconds
                            ? absl::FixedTimeZone(*written->utc_offset_seconds).At(written->civil)
                            : zone_.At(written->civil);
+    if (written->civil.year() < 1970 && found.pre < absl::UnixEpoch()) {
+        return {};
+    }
     // A board with no clock starts at 1970 local time, which east of Greenwich is before the epoch.
     const std::int64_t second = absl::ToUnixNanos(found.pre);
     RecordedTime time{second + written->fraction_ns, resolution_of(written->decimals)};

@@ -49,6 +49,7 @@ void TraceReader::pop_record()
 void TraceReader::push_record()
 {
     const ParsedRecord& parsed = batch_.records[next_in_batch_++];
+    impossible_duration_count_ += parsed.has_impossible_duration ? 1 : 0;
     if (const auto* const malformed = std::get_if<Malformed>(&parsed.record)) {
         if (malformed_count_++ == 0) {
             first_malformed_ = fmt::format("line {}: {}: `{}`", malformed->line, malformed->reason,
@@ -86,7 +87,8 @@ void TraceReader::read_batch()
 
 bool TraceReader::release_overdue()
 {
-    const auto deadline = Clock::now() - options_.patience;
+    const auto deadline =
+        text_.is_stopped() ? Clock::time_point::max() : Clock::now() - options_.patience;
     for (auto text = held_.begin(); text != held_.end() && text->read_at <= deadline; ++text) {
         due_ = text->end;
     }
@@ -117,6 +119,11 @@ std::vector<std::string> TraceReader::warnings() const
                                     "events. The first is {}",
                                     name_, malformed_count_, malformed_count_ == 1 ? "" : "s",
                                     first_malformed_));
+    }
+    if (const std::uint64_t count = impossible_duration_count_) {
+        found.push_back(fmt::format("`{}` has {} exit{} whose `d` is negative or too great, kept "
+                                    "without a duration",
+                                    name_, count, count == 1 ? "" : "s"));
     }
     if (const std::uint64_t steps = timeline_.clock_steps_back()) {
         found.push_back(fmt::format("The clock of `{}` steps back {} time{}, so later calls were "

@@ -81,6 +81,7 @@ private:
 
     std::uint64_t malformed_count_ = 0;
     std::string first_malformed_;
+    std::uint64_t impossible_duration_count_ = 0;
 };
 
 } // namespace babelcall::ouroboros

@@ -19,6 +19,7 @@ public:
                        "inline|ids"},
         bt2::ParamSpec{"strict", bt2::ParamType::Boolean, "Fail if a file was cut short."},
         components::follow_param,
+        components::merge_param,
     };
     static constexpr bt2::ClassInfo info{
         "Read Austin profiles (MOJO versions 1 to 4).",

@@ -1,5 +1,7 @@
 #include "file_source/file_source.hpp"
 
+#include <cstring>
+
 #include "components/reader_cursor.hpp"
 #include "events/event_writer.hpp"
 #include "formats/ouroboros/trace_reader.hpp"
@@ -68,11 +70,32 @@ LineCounts count_lines(std::string_view head)
     return counts;
 }
 
+/// Gets a named file, so that the source can say what is wrong with it. One in a directory must
+/// not fail the run.
+double claim_or_warn(const components::Candidate& candidate, std::string_view fault)
+{
+    if (candidate.is_named) {
+        return components::weight::last_resort;
+    }
+    candidate.log.warning("`{}` is left out: {}", candidate.path, fault);
+    return components::weight::none;
+}
+
 double weigh(const components::Candidate& candidate)
 {
     // source.mojo.file looks into pipes. A trace may start with any text, so the rest are ours.
     if (candidate.is_pipe) {
         return components::weight::last_resort;
+    }
+    // Speaking for the other sources too, so that it is said once.
+    if (candidate.access_error != 0) {
+        return claim_or_warn(candidate, std::strerror(candidate.access_error));
+    }
+    // A directory may hold thousands, and most show what they are at once.
+    const std::string start = candidate.head(1024);
+    const LineCounts first = count_lines(start.substr(0, start.rfind('\n') + 1));
+    if (first.records > 2 && first.other_lines == 0) {
+        return components::weight::likely;
     }
     const std::string head = candidate.head(std::size_t{16} << 10);
     const io::FileKind kind = io::guess_kind(head);
@@ -90,10 +113,14 @@ double weigh(const components::Candidate& candidate)
         (candidate.is_named || has_usual_name || counts.records >= counts.other_lines)) {
         return components::weight::likely;
     }
+    if (kind == io::FileKind::OtherArchive ||
+        (candidate.path.ends_with("debug.info") && kind != io::FileKind::Empty &&
+         kind != io::FileKind::AustinText)) {
+        return claim_or_warn(candidate, "it looks like " + io::describe_content(head));
+    }
     const bool is_json = kind == io::FileKind::JsonArray || kind == io::FileKind::PrettyJson ||
                          kind == io::FileKind::JsonLines;
     const bool is_near = has_usual_name || kind == io::FileKind::Empty ||
-                         kind == io::FileKind::OtherArchive ||
                          (is_json && head.find("\"p\"") != std::string::npos);
     return candidate.is_named && is_near ? components::weight::last_resort
                                          : components::weight::none;

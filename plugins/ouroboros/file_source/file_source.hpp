@@ -17,6 +17,7 @@ public:
                        "The ISO 8601 origin of `uptime+` times. Default: the Unix epoch."},
         bt2::ParamSpec{"strict", bt2::ParamType::Boolean, "Fail at the first malformed line."},
         components::follow_param,
+        components::merge_param,
     };
     static constexpr bt2::ClassInfo info{
         "Read Ouroboros call traces (debug.info).",

@@ -1,0 +1,108 @@
+#include "bt2/topology.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+namespace babelcall::bt2 {
+namespace {
+
+bool is_own(const bt_port* port)
+{
+    // A self port is a port; the library's own upcast does the reverse.
+    return bt_self_component_port_get_data(reinterpret_cast<const bt_self_component_port*>(port)) ==
+           own_port_mark();
+}
+
+/// The port at the other end of a connection; null if there is none.
+const bt_port* peer_of(const bt_port* port)
+{
+    const bt_connection* const connection = bt_port_borrow_connection_const(port);
+    if (!connection) {
+        return nullptr;
+    }
+    return bt_port_is_input(port)
+               ? bt_port_output_as_port_const(bt_connection_borrow_upstream_port_const(connection))
+               : bt_port_input_as_port_const(
+                     bt_connection_borrow_downstream_port_const(connection));
+}
+
+const bt_component_filter* filter_of(const bt_port* port)
+{
+    const bt_component* const component = bt_port_borrow_component_const(port);
+    return bt_component_is_filter(component)
+               ? reinterpret_cast<const bt_component_filter*>(component)
+               : nullptr;
+}
+
+std::vector<const bt_port*> ports_feeding(const bt_component_filter* filter)
+{
+    std::vector<const bt_port*> ports;
+    for (std::uint64_t i = 0; i < bt_component_filter_get_input_port_count(filter); ++i) {
+        if (const bt_port* const peer = peer_of(bt_port_input_as_port_const(
+                bt_component_filter_borrow_input_port_by_index_const(filter, i)))) {
+            ports.push_back(peer);
+        }
+    }
+    return ports;
+}
+
+void follow_down(const bt_port_output* output, Downstream& found)
+{
+    const bt_port* const input = peer_of(bt_port_output_as_port_const(output));
+    if (!input) {
+        return;
+    }
+    const bt_component_filter* const filter = filter_of(input);
+    if (!filter) {
+        const std::string_view name = bt_component_class_get_name(
+            bt_component_borrow_class_const(bt_port_borrow_component_const(input)));
+        found.has_own_sink |= is_own(input);
+        found.may_print |= !is_own(input) && name != "dummy" && name != "fs";
+        return;
+    }
+    const auto ports = ports_feeding(filter);
+    found.is_muxed |= ports.size() > 1;
+    found.own_port_count = std::max(found.own_port_count,
+                                    static_cast<std::size_t>(std::ranges::count_if(ports, is_own)));
+    for (std::uint64_t i = 0; i < bt_component_filter_get_output_port_count(filter); ++i) {
+        follow_down(bt_component_filter_borrow_output_port_by_index_const(filter, i), found);
+    }
+}
+
+void follow_up(const bt_port* output, Producers& found)
+{
+    if (is_own(output)) {
+        found.has_own = true;
+    } else if (const bt_component_filter* const filter = filter_of(output)) {
+        for (const bt_port* const port : ports_feeding(filter)) {
+            follow_up(port, found);
+        }
+    } else {
+        found.has_foreign = true;
+    }
+}
+
+} // namespace
+
+void* own_port_mark()
+{
+    // It is odd, so no other plugin's object lies there.
+    return std::bit_cast<void*>(std::uintptr_t{0xbabe1ca1});
+}
+
+Downstream look_downstream(const bt_port_output* port)
+{
+    Downstream found;
+    follow_down(port, found);
+    return found;
+}
+
+Producers look_upstream(const bt_port_input* port)
+{
+    Producers found;
+    follow_up(peer_of(bt_port_input_as_port_const(port)), found);
+    return found;
+}
+
+} // namespace babelcall::bt2

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+
+#include "bt2/api.hpp"
+
+// What the rest of the graph looks like from one port.
+namespace babelcall::bt2 {
+
+/// The user data of all our ports. A component does not tell its plugin, and the plugins share no
+/// address, so this number is how they know each other.
+void* own_port_mark();
+
+/// What an output port leads to.
+struct Downstream {
+    /// A component on the way has other inputs, which wait when this one is quiet.
+    bool is_muxed = false;
+    /// How many of our ports feed that component.
+    std::size_t own_port_count = 0;
+    bool has_own_sink = false;
+    /// The sink may print on standard output without first erasing a progress bar.
+    bool may_print = false;
+};
+
+Downstream look_downstream(const bt_port_output* port);
+
+/// Who makes the messages that reach an input port, looking through other people's filters.
+struct Producers {
+    bool has_own = false;
+    bool has_foreign = false;
+};
+
+Producers look_upstream(const bt_port_input* port);
+
+} // namespace babelcall::bt2
