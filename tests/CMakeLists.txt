@@ -9,9 +9,9 @@ add_subdirectory(benchmark)
 
 # The end-to-end tests learn from this file how to load instrumented plugins into babeltrace2.
 set(preload "")
-if(BABELCALL_SANITIZERS MATCHES address)
+if(BABELCALL_SANITIZERS MATCHES "(a)ddress|(t)hread")
   # ASan intercepts __cxa_throw only if the C++ library is there at start-up.
-  foreach(library libasan.so libstdc++.so)
+  foreach(library lib${CMAKE_MATCH_1}${CMAKE_MATCH_2}san.so libstdc++.so)
     execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
                     OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
     string(APPEND preload "${path} ")

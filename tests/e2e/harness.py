@@ -34,6 +34,7 @@ def environment(**extra):
         env["LIBBABELTRACE2_NO_DLCLOSE"] = "1"
         # The sanitizer misjudges the thread-local storage of plugins now and then, and crashes.
         env["ASAN_OPTIONS"] = "exitcode=99:intercept_tls_get_addr=0"
+        env["TSAN_OPTIONS"] = "exitcode=99:halt_on_error=1"
         env["UBSAN_OPTIONS"] = "exitcode=99:print_stacktrace=1"
     return env | extra
 

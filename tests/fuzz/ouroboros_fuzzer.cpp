@@ -33,8 +33,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::string_view bytes{reinterpret_cast<const char*>(data), size};
     const test::Transcript whole = read(bytes, size + 1);
     const test::Transcript split = read(bytes, size % 61 + 1);
+    require(whole.error.empty() == split.error.empty(), "both readings fail, or neither does");
     // An error quotes what has been read, and stops the reading where it is.
-    require(!whole.error.empty() || !split.error.empty() || whole == split,
-            "how the input is split makes no difference");
+    require(!whole.error.empty() || whole == split, "how the input is split makes no difference");
     return 0;
 }
