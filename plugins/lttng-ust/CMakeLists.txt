@@ -30,6 +30,20 @@ target_link_libraries(babelcall-ust PRIVATE
 target_link_options(babelcall-ust PRIVATE
   LINKER:--version-script=${version_script} LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 
+add_library(babelcall-functions SHARED src/functions.c)
+set_target_properties(babelcall-functions PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION 0
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  INSTALL_RPATH $ORIGIN)
+target_compile_definitions(babelcall-functions PRIVATE _GNU_SOURCE)
+# Its dlopen() needs a tail call in every build.
+target_compile_options(babelcall-functions PRIVATE -fno-plt -O2)
+target_link_libraries(babelcall-functions PRIVATE babelcall-ust ${CMAKE_DL_LIBS})
+# It looks for that library beside its own directory.
+configure_file(babelcall-record ${PROJECT_BINARY_DIR}/bin/babelcall-record COPYONLY)
+
+install(TARGETS babelcall-functions LIBRARY COMPONENT ust NAMELINK_SKIP)
 install(TARGETS babelcall-ust EXPORT babelcall
         LIBRARY COMPONENT ust NAMELINK_COMPONENT ust-dev)
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT ust-dev)

@@ -44,6 +44,7 @@ class Installation:
     def __init__(self, prefix):
         self.prefix = prefix
         self.library = prefix / "lib" / "libbabelcall-ust.so.0"
+        self.record = prefix / "bin" / "babelcall-record"
         self.env = dict(os.environ, PKG_CONFIG_PATH=str(prefix / "lib" / "pkgconfig"))
 
     def flags(self, *queries):

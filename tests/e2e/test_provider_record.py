@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from harness import ROOT, events, named
 from lttng import TIMEOUT
-from provider import ENTRY, EXAMPLES, GCD_OUTPUT, call, compiler
+from provider import ENTRY, EXAMPLES, GCD_OUTPUT, PROGRAMS, call, compiler
 
 pytest_plugins = ["provider"]
 
@@ -73,7 +73,7 @@ def test_record_refuses_a_mistake(tmp_path, arguments, message):
 
 
 @pytest.mark.parametrize("name", ["gcc", "clang"])
-def test_functions_are_recorded_with_all_that_names_them(tmp_path, name):
+def test_functions_are_recorded_with_all_that_names_them(installed, tmp_path, name):
     (tmp_path / "plugin.c").write_text("void plugged(void) {}")
     (tmp_path / "app.c").write_text("""
         #include <dlfcn.h>
@@ -89,7 +89,7 @@ def test_functions_are_recorded_with_all_that_names_them(tmp_path, name):
     build = [compiler(name), "-finstrument-functions"]
     call(*build, "-shared", "-fPIC", "plugin.c", "-o", "plugin.so", cwd=tmp_path)
     call(*build, "app.c", "-o", "app", cwd=tmp_path)
-    child, parent = call(RECORD, "--functions", "./app", cwd=tmp_path).stdout.split()
+    child, parent = call(installed.record, "--functions", "./app", cwd=tmp_path).stdout.split()
     text = call("babeltrace2", tmp_path / "trace").stdout
 
     for pid, file, load in [(parent, "app", "bin_info"), (child, "plugin.so", "dlopen")]:
@@ -105,13 +105,12 @@ def test_functions_are_recorded_with_all_that_names_them(tmp_path, name):
 
 def test_the_installed_command_records_marks_beside_functions(installed, tmp_path):
     installed.compile("cc", EXAMPLES / "c" / "gcd.c", tmp_path / "gcd", "-finstrument-functions")
-    record = installed.prefix / "bin" / "babelcall-record"
-    assert call(record, "--functions", "--", "./gcd", cwd=tmp_path).stdout == GCD_OUTPUT
+    assert call(installed.record, "--functions", "--", "./gcd", cwd=tmp_path).stdout == GCD_OUTPUT
     recorded = events(tmp_path / "trace")
     assert len(named(recorded, FUNCTION_ENTRY)) == len(named(recorded, ENTRY)) == 6
 
 
-def test_other_events_are_recorded_with_the_libraries_that_emit_them(tmp_path):
+def test_other_events_are_recorded_with_the_libraries_that_emit_them(installed, tmp_path):
     source = """
         #include <lttng/tracef.h>
         #include <pthread.h>
@@ -123,12 +122,37 @@ def test_other_events_are_recorded_with_the_libraries_that_emit_them(tmp_path):
     """
     call("cc", "-xc", "-", "-o", "app", "-llttng-ust", input=source, cwd=tmp_path)
     patterns = ["--event", "lttng_ust_tracef:*", "--event=lttng_ust_pthread:*,lttng_ust_tracef:*"]
-    call(RECORD, *patterns, "./app", cwd=tmp_path)
+    call(installed.record, *patterns, "./app", cwd=tmp_path)
     recorded = events(tmp_path / "trace")
 
     (message,) = named(recorded, "lttng_ust_tracef:event")
     locks = named(recorded, "lttng_ust_pthread:pthread_mutex_lock_acq")
     assert int(message["msg"]) in [lock["mutex"] for lock in locks]
+
+
+@pytest.mark.parametrize("option", ["--functions", "--event=lttng_ust_tracef:*"])
+def test_recording_harms_no_child(installed, tmp_path, option):
+    installed.compile("cc", PROGRAMS / "forker.c", tmp_path / "forker", "-pthread")
+    script = "./forker 25 none close exec && ./forker 2 iterating exec && ./forker 15 loading exec"
+    output = call(installed.record, option, "sh", "-c", script, cwd=tmp_path).stdout
+    assert len(output.split()) == 42
+
+
+def test_a_childs_other_events_have_its_own_ids(installed, tmp_path):
+    source = """
+        #include <lttng/tracef.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        int main(void) {
+            lttng_ust_tracef("%d", getpid());
+            if (fork() == 0) lttng_ust_tracef("%d", getpid());
+            wait(NULL);
+        }
+    """
+    call("cc", "-xc", "-", "-o", "app", "-llttng-ust", input=source, cwd=tmp_path)
+    call(installed.record, "--event=lttng_ust_tracef:*", "./app", cwd=tmp_path)
+    text = call("babeltrace2", tmp_path / "trace").stdout
+    assert len(set(re.findall(r'vpid = (\d+), vtid = \1, .* msg = "\1"', text))) == 2
 
 
 def test_a_hang_lasts_in_the_trace_until_the_recorder_is_stopped(stepper, tmp_path):
@@ -153,13 +177,13 @@ def test_the_users_preload_reaches_the_command_and_spares_the_daemon(unmarked, t
     assert len(events(tmp_path / "trace")) == 6
 
 
-def test_record_says_why_nothing_was_recorded(stepper, unmarked, tmp_path):
+def test_record_says_why_nothing_was_recorded(installed, stepper, unmarked, tmp_path):
     for arguments, reason in [
         ([stepper], "no marked function was called"),
         ([unmarked], "add --functions"),
         (["--functions", stepper], "built with -finstrument-functions"),
     ]:
-        errors = call(RECORD, *arguments, input="", cwd=tmp_path).stderr
+        errors = call(installed.record, *arguments, input="", cwd=tmp_path).stderr
         assert re.fullmatch(f"babelcall-record: nothing was recorded: .*{reason}\n", errors)
 
 

@@ -59,6 +59,14 @@ static inline bool thread_may_record(void)
     return true;
 }
 
+void babelcall_register_child(void)
+{
+    // LTTng-UST's threads use the loader during a registration, and must not wait for its end.
+    if (child_registration == REGISTRATION_DUE) {
+        thread_may_record();
+    }
+}
+
 bool babelcall_recording(void)
 {
     return thread_may_record() && BABELCALL_DETAIL_SWITCHED_ON();

@@ -205,6 +205,10 @@ __attribute__((constructor)) static void install_fork_handlers(void)
     pthread_atfork(NULL, NULL, begin_process_generation);
     if (should_notify_lttng()) {
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+        // Other providers' events do not pass through this library, so none can be waited for.
+        if (setting != NULL && strcmp(setting, "fork") == 0) {
+            pthread_atfork(NULL, NULL, register_child);
+        }
     }
     errno = saved_errno;
 }

@@ -43,6 +43,9 @@ extern const volatile int* const babelcall_event_switches[2];
 /// on in the child of a fork, until this has registered it with LTTng.
 BABELCALL_DETAIL_BOOL babelcall_recording(void);
 
+/// Registers the child of a fork with LTTng, if no thread has begun to and it can do no harm.
+void babelcall_register_child(void);
+
 /// Records an entry. `function` is any bytes and outlives the call; `args` and `kwargs` are UTF-8.
 void babelcall_enter(struct BabelcallCall* call, const char* function, size_t function_size,
                      const char* args, const char* kwargs);

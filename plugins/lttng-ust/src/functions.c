@@ -1,0 +1,67 @@
+// libbabelcall-functions, which is preloaded into code built with -finstrument-functions. It makes
+// the child of a fork register with LTTng before its first event, as a marked call does.
+#include <babelcall/detail/abi.h>
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+typedef void Hook(void* function, void* call_site);
+
+// Those of the next library: LTTng-UST's, or the C library's, which do nothing.
+static Hook* next_enter;
+static Hook* next_exit;
+static void* (*next_dlopen)(const char*, int);
+static int (*next_dlclose)(void*);
+
+// Another library's constructor may come here before ours has run.
+__attribute__((constructor)) static void find_next_definitions(void)
+{
+    const int saved_errno = errno;
+    next_enter = (Hook*)dlsym(RTLD_NEXT, "__cyg_profile_func_enter");
+    next_exit = (Hook*)dlsym(RTLD_NEXT, "__cyg_profile_func_exit");
+    next_dlopen = (__typeof__(next_dlopen))dlsym(RTLD_NEXT, "dlopen");
+    next_dlclose = (__typeof__(next_dlclose))dlsym(RTLD_NEXT, "dlclose");
+    errno = saved_errno;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the compiler calls these names.
+EXPORTED void __cyg_profile_func_enter(void* function, void* call_site)
+{
+    babelcall_recording();
+    if (next_enter != NULL) {
+        next_enter(function, call_site);
+    }
+}
+
+EXPORTED void __cyg_profile_func_exit(void* function, void* call_site)
+{
+    babelcall_recording();
+    if (next_exit != NULL) {
+        next_exit(function, call_site);
+    }
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+/// liblttng-ust-dl's events must not say that the parent loaded what a child did.
+static void before_using_loader(void)
+{
+    if (next_dlclose == NULL) {
+        find_next_definitions();
+    }
+    babelcall_register_child();
+}
+
+// The loader searches the run path of whoever it will return to, so this must end in a jump.
+EXPORTED void* dlopen(const char* file, int mode)
+{
+    before_using_loader();
+    return next_dlopen(file, mode);
+}
+
+EXPORTED int dlclose(void* handle)
+{
+    before_using_loader();
+    return next_dlclose(handle);
+}
