@@ -5,7 +5,6 @@
 #include "analysis/labels.hpp"
 #include "base/error.hpp"
 #include "base/grown_to.hpp"
-#include "base/time.hpp"
 #include "text/escape.hpp"
 
 namespace babelcall::analysis {
@@ -26,6 +25,7 @@ CallTree::TrackState& CallTree::state_of(const Track& track)
         if (is_new) {
             nodes_.push_back({no_node, static_cast<std::uint32_t>(roots_.size())});
             roots_.push_back({&origin, shape_.by_thread ? &thread : nullptr, thread.is_sampled});
+            base::grown_to(periods_, origin.index);
         }
         state.path.push_back({&nodes_[place->second], place->second});
     }
@@ -102,10 +102,12 @@ void CallTree::on_end(const Span& span, const SpanEnd& end)
             base::add_to(state.nested_ns[node], recorded_ns - outermost_ns);
         }
     }
+    note_period(*node, span.begin, end.time);
     if (end.is_exit()) {
+        const std::uint64_t self_ns = end.is_duration_recorded ? end.self_ns : 0;
         node->calls.add({1, end.outcome == SpanOutcome::Raised ? 1U : 0U, recorded_ns, outermost_ns,
-                         end.is_duration_recorded ? end.self_ns : 0,
-                         calls_cross ? recorded_ns : outermost_ns});
+                         self_ns, calls_cross ? recorded_ns : outermost_ns,
+                         static_cast<double>(self_ns) * static_cast<double>(self_ns)});
     } else if (end.outcome == SpanOutcome::Cut) {
         cut_calls_[span.number] = node;
     }
@@ -133,6 +135,13 @@ void CallTree::on_sample(const PlacedSample& sample)
         descend(state, site);
     }
     state.path.back().node->own.add(Weights::of(sample));
+    note_period(*state.path.back().node, sample.begin, sample.end);
+}
+
+void CallTree::note_period(const Node& node, std::int64_t begin, std::int64_t end)
+{
+    Period& period = periods_[roots_[node.root].origin->index];
+    period = {std::min(period.begin, begin), std::max(period.end, end)};
 }
 
 void CallTree::on_track_idle(const Track& track)
@@ -153,6 +162,20 @@ std::vector<CallTree::Links> CallTree::link() const
     return links;
 }
 
+bool CallTree::has(Metric metric) const
+{
+    return std::ranges::any_of(roots_, [&](const Root& root) { return root.has(metric); });
+}
+
+std::uint64_t CallTree::total_weight(Metric metric) const
+{
+    std::uint64_t total = 0;
+    for (const Node& node : nodes_) {
+        base::add_to(total, weight_of(node, metric));
+    }
+    return total;
+}
+
 std::vector<Weights> CallTree::inclusive_weights() const
 {
     std::vector<Weights> weights(nodes_.size());
@@ -168,49 +191,22 @@ std::vector<Weights> CallTree::inclusive_weights() const
 std::pair<Metric, std::string> choose_metric(const CallTree& tree, std::optional<Metric> wish)
 {
     const auto& roots = tree.roots();
-    const auto any_has = [&](Metric metric) {
-        return std::ranges::any_of(roots, [&](const auto& root) { return root.has(metric); });
-    };
     const Metric metric =
-        wish.value_or(roots.empty() || any_has(Metric::Time) ? Metric::Time : Metric::Memory);
+        wish.value_or(roots.empty() || tree.has(Metric::Time) ? Metric::Time : Metric::Memory);
     const auto lacking =
         std::ranges::find_if(roots, [&](const auto& root) { return !root.has(metric); });
     if (lacking == roots.end()) {
-        return {metric, ""};
+        const bool lacks_gc = metric == Metric::Gc && tree.total_weight(metric) == 0;
+        return {metric, lacks_gc ? "No sample is marked as collecting garbage. Austin marks them "
+                                   "only when it runs with --gc"
+                                 : ""};
     }
     const std::string name = text::printable(label_of(*lacking->origin));
-    if (!any_has(metric)) {
+    if (!tree.has(metric)) {
         throw base::Error{"`{}` has no {}", name, what_is_missing(metric)};
     }
     return {metric,
             fmt::format("`{}` is left out, since it has no {}", name, what_is_missing(metric))};
-}
-
-std::vector<FunctionTotals> totals_by_function(const CallTree& tree)
-{
-    const std::vector<Weights> inclusive = tree.inclusive_weights();
-    std::vector<FunctionTotals> totals;
-    std::vector<std::uint32_t> times_on_path;
-    tree.walk(
-        [&](std::uint32_t index) {
-            const CallTree::Node& node = tree.nodes()[index];
-            if (const Function* const function = node.site.function) {
-                FunctionTotals& sums = base::grown_to(totals, function->index);
-                sums.function = function;
-                sums.own.add(node.own);
-                sums.calls.add(node.calls);
-                if (base::grown_to(times_on_path, function->index)++ == 0) {
-                    sums.inclusive.add(inclusive[index]);
-                }
-            }
-            return true;
-        },
-        [&](std::uint32_t index) {
-            if (const Function* const function = tree.nodes()[index].site.function) {
-                --times_on_path[function->index];
-            }
-        });
-    return totals;
 }
 
 } // namespace babelcall::analysis

@@ -10,6 +10,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "analysis/weights.hpp"
+#include "base/time.hpp"
 
 namespace babelcall::analysis {
 
@@ -24,6 +25,8 @@ struct CallTotals {
     /// The same as `outermost_ns`, except where a thread's calls cross. One within another is no
     /// sign of recursion there, so all count.
     std::uint64_t inclusive_ns = 0;
+    /// The sum of the square of each call's own time, from which their variance follows.
+    double self_ns_squared = 0;
 
     void add(const CallTotals& other)
     {
@@ -33,6 +36,7 @@ struct CallTotals {
         base::add_to(outermost_ns, other.outermost_ns);
         base::add_to(self_ns, other.self_ns);
         base::add_to(inclusive_ns, other.inclusive_ns);
+        self_ns_squared += other.self_ns_squared;
     }
 };
 
@@ -72,9 +76,22 @@ public:
         std::uint32_t outer_level = 0;
     };
 
+    /// From the first instant of an input's calls and samples to the last.
+    struct Period {
+        std::int64_t begin = INT64_MAX;
+        std::int64_t end = INT64_MIN;
+
+        std::uint64_t length() const { return begin < end ? base::elapsed(begin, end) : 0; }
+    };
+
     explicit CallTree(Shape shape) : shape_{shape} {}
 
     const std::vector<Root>& roots() const { return roots_; }
+    /// By the origin's index.
+    const std::vector<Period>& periods() const { return periods_; }
+    /// Whether any input has the metric.
+    bool has(Metric metric) const;
+    std::uint64_t total_weight(Metric metric) const;
     /// A parent comes before its children.
     const std::deque<Node>& nodes() const { return nodes_; }
     /// The node's own weight; 0 if its input lacks the metric.
@@ -138,10 +155,12 @@ private:
     /// Returns whether the node is new.
     bool descend(TrackState& state, Site site);
     std::uint64_t leave(TrackState& state, std::uint64_t recorded_ns);
+    void note_period(const Node& node, std::int64_t begin, std::int64_t end);
     std::vector<Links> link() const;
 
     Shape shape_;
     std::vector<Root> roots_;
+    std::vector<Period> periods_;
     std::deque<Node> nodes_;
     /// By parent, function and line; for a top node, by thread or input.
     absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::int64_t>, std::uint32_t>
@@ -156,16 +175,5 @@ private:
 /// The metric to show, and a warning if some input lacks it. Without a wish it is time, or memory
 /// if there is nothing else. Throws if no input has it.
 std::pair<Metric, std::string> choose_metric(const CallTree& tree, std::optional<Metric> wish);
-
-/// What one function adds up to. A sample counts once, however often the function is in it.
-struct FunctionTotals {
-    const Function* function = nullptr;
-    Weights inclusive;
-    Weights own;
-    CallTotals calls;
-};
-
-/// By the function's index. One that is not in the tree has no `function`.
-std::vector<FunctionTotals> totals_by_function(const CallTree& tree);
 
 } // namespace babelcall::analysis

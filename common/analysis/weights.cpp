@@ -2,11 +2,24 @@
 
 #include <array>
 
+#include "text/units.hpp"
+
 namespace babelcall::analysis {
 
 std::string_view name_of(Metric metric)
 {
     return std::array{"time", "cpu", "memory", "gc"}.at(static_cast<std::size_t>(metric));
+}
+
+std::string_view title_of(Metric metric)
+{
+    return std::array{"Time", "CPU time", "Memory allocated", "Time in garbage collection"}.at(
+        static_cast<std::size_t>(metric));
+}
+
+std::string human_amount(std::uint64_t weight, Metric metric)
+{
+    return metric == Metric::Memory ? text::human_bytes(weight) : text::human_duration(weight);
 }
 
 bool has_metric(const model::Origin& origin, bool is_sampled, Metric metric)
@@ -18,7 +31,7 @@ bool has_metric(const model::Origin& origin, bool is_sampled, Metric metric)
         return true;
     }
     return metric == Metric::Cpu
-               ? origin.mode == model::Mode::Cpu
+               ? knows_idleness(origin)
                : (metric == Metric::Memory) == (origin.mode == model::Mode::Memory);
 }
 
@@ -39,7 +52,7 @@ std::uint64_t Weights::in(Metric metric) const
     case Metric::Time:
         return time_ns;
     case Metric::Cpu:
-        return time_ns - idle_ns;
+        return cpu_ns;
     case Metric::Memory:
         return allocated_bytes;
     default:

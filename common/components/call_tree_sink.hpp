@@ -9,6 +9,10 @@ inline constexpr bt2::ParamSpec metric_param{
     "metric", bt2::ParamType::Choice,
     "What weighs a stack. Default: time, or memory if the input has nothing else.",
     "time|cpu|memory|gc"};
+/// Its choices are those of analysis::Grouping.
+inline constexpr bt2::ParamSpec by_param{"by", bt2::ParamType::Choice,
+                                         "What each row adds up. Default: function.",
+                                         "function|line|file"};
 
 /// A sink that turns the call tree into one file. Its table may have `metric_param`.
 class CallTreeSink : public SpanSink {

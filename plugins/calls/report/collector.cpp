@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/totals.hpp"
 #include "base/arithmetic.hpp"
 #include "base/grown_to.hpp"
 #include "base/time.hpp"
@@ -185,7 +186,8 @@ void Collector::on_loss(const model::Stamp& stamp, const model::Loss& loss)
 Report& Collector::report()
 {
     report_.functions.clear();
-    for (const analysis::FunctionTotals& sums : analysis::totals_by_function(tree_)) {
+    for (const analysis::GroupTotals& sums :
+         analysis::totals_by(tree_, analysis::Grouping::Function)) {
         if (sums.calls.calls > 0) {
             report_.functions.push_back(
                 {sums.function, sums.calls, grown_to(durations_, sums.function->index).spread()});
