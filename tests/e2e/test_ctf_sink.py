@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import ctf_readers
 import harness
@@ -87,3 +88,15 @@ def test_the_index_lists_every_packet(tmp_path):
     (tmp_path / "index" / f"{profile.name}.idx").unlink()
     times = [time for entry in index for time in (entry.begin, entry.end)]
     assert ctf_readers.packet_times(tmp_path) == times
+
+
+def test_a_trace_with_no_streams_is_refused_and_replaces_nothing(tmp_path):
+    recording = harness.DATA / "lttng" / "calls"
+    (tmp_path / "empty").mkdir()
+    shutil.copy(recording / "metadata", tmp_path / "empty")
+    shutil.copytree(recording, tmp_path / "old")
+    for name in ("new", "old"):
+        sink = harness.component("sink.calls.ctf", path=tmp_path / name, overwrite=True)
+        assert "has no streams" in harness.run(tmp_path / "empty", *sink, status=1).stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["empty", "old"]
+    assert harness.events(tmp_path / "old") == harness.events(recording)

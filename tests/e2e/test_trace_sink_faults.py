@@ -75,15 +75,23 @@ def test_a_signal_leaves_a_readable_trace(sink, calls, out, sent):
 
 @pytest.mark.parametrize("pages", [1, 2, 64, 65, 66, 100, 200])
 def test_dying_between_any_two_pages_keeps_the_packets_before(sink, calls, out, pages):
-    # The kernel ends the process in mid-write, at a page's end, just as SIGKILL can.
-    limit = file_size_limit(pages * 4096, signal.SIG_DFL)
-    options = harness.component(sink, path=out)
-    harness.run(calls, *options, preexec_fn=limit, status=-signal.SIGXFSZ)
-    assert (readable_calls(out) > 0) == (pages > 64)
+    # Under a limit that comes too late to be noticed, the kernel ends the process in mid-write, at
+    # a page's end, just as SIGKILL can.
+    lines = calls.read_bytes().splitlines(keepends=True)
+    options = {"stdin": subprocess.PIPE, "bufsize": 0}
+    with harness.start("/dev/stdin", *harness.component(sink, path=out), **options) as process:
+        process.stdin.write(b"".join(lines[:20]))
+        wait_until(lambda: any(out.glob("index/*.idx")))
+        resource.prlimit(process.pid, resource.RLIMIT_CORE, (0, 0))
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (pages * 4096, pages * 4096))
+        process.communicate(b"".join(lines[20:]), harness.TIMEOUT)
+    assert process.returncode == -signal.SIGXFSZ
+    assert 0 < readable_calls(out) < CALL_COUNT
 
 
-def test_a_full_disk_is_reported_and_keeps_whole_packets(sink, calls, out):
-    limit = file_size_limit(700_001, signal.SIG_IGN)
+@pytest.mark.parametrize("on_excess", [signal.SIG_DFL, signal.SIG_IGN])
+def test_a_limit_on_file_size_is_reported_and_keeps_whole_packets(sink, calls, out, on_excess):
+    limit = file_size_limit(501 * 1024, on_excess)
     result = harness.run(calls, *harness.component(sink, path=out), preexec_fn=limit, status=1)
     assert "Cannot write to" in result.stderr and "File too large" in result.stderr
     count = readable_calls(out)
@@ -139,6 +147,29 @@ def test_a_trace_is_replaced_only_on_request(sink, calls, out, tmp_path):
     harness.run(calls, *harness.component(sink, path=out, overwrite=True))
     assert readable_calls(out) == CALL_COUNT
     assert os.listdir(tmp_path) == ["out"]
+
+
+def test_a_state_snapshot_is_replaced_with_its_trace(sink, calls, out):
+    harness.run(LTTNG / "calls", *harness.component("sink.calls.tracecompass", path=out))
+    harness.run(calls, *harness.component(sink, path=out, overwrite=True))
+    snapshots = [path.read_text() for path in out.glob(".tc-states/*")]
+    assert ['"work"' in text for text in snapshots] == [True] * ("tracecompass" in sink)
+
+
+def test_a_directory_that_holds_only_a_state_snapshot_counts_as_empty(sink, calls, out):
+    harness.run(LTTNG / "calls", *harness.component("sink.calls.tracecompass", path=out))
+    subprocess.run("rm -r ./*", shell=True, cwd=out, check=True)
+    harness.run(calls, *harness.component(sink, path=out))
+    assert readable_calls(out) == CALL_COUNT
+
+
+def test_no_packet_is_too_small_for_trace_compass(sink, out, tmp_path):
+    (tmp_path / "debug.info").write_text("".join(call_lines([1])))
+    harness.run(tmp_path / "debug.info", LTTNG / "calls", *harness.component(sink, path=out))
+    streams = [index.parent.parent / index.stem for index in out.rglob("index/*.idx")]
+    sizes = {entry.packet_bits // 8 for each in streams for entry in ctf_readers.index_of(each)}
+    # It maps a byte for each bit of the 48-byte context, after the 32-byte header.
+    assert min(sizes) >= 32 + 8 * 48
 
 
 def test_several_traces_of_another_writer_are_replaced_by_one(sink, calls, out):

@@ -1,5 +1,6 @@
 """sink.calls.tracecompass: each test states something that Trace Compass needs of a trace."""
 
+import functools
 import json
 import os
 import re
@@ -16,7 +17,13 @@ ENTRY = "lttng_ust_cyg_profile:func_entry"
 EXIT = "lttng_ust_cyg_profile:func_exit"
 BIN_INFO = "lttng_ust_statedump:bin_info"
 ANALYSIS = harness.ROOT / "plugins" / "tracecompass" / "babelcall.xml"
+DEBUG_INFO = "org.eclipse.linuxtools.lttng2.ust.analysis.debuginfo"
 LTTNG = harness.DATA / "lttng"
+MIXED = (
+    harness.DATA / "mojo" / "v3_multiprocess.mojo",
+    harness.DATA / "ouroboros" / "mixed_concurrent.debug.info",
+    LTTNG / "calls",
+)
 PRINTABLE = re.compile(r"[ -~]+")
 
 
@@ -29,13 +36,39 @@ class Call(NamedTuple):
     exit: dict
 
 
+class History:
+    """Loads a state snapshot as Trace Compass does."""
+
+    def __init__(self, path):
+        snapshot = json.loads(path.read_text("ascii"))
+        assert (snapshot["ssid"], snapshot["snapshot_version"]) == (DEBUG_INFO, 5)
+        entries = [(tuple(each["Path"]), each["Value"]) for each in snapshot["attributes"]]
+        assert len(dict(entries)) == len(entries)
+        # One entry of each quark creates its path. That numbers the attributes.
+        paths = {value["quark"]: path for path, value in entries}
+        self.quarks = {}
+        for quark in range(max(paths) + 1):
+            path = paths.get(quark, (f"Dummy{quark}",))
+            for length in range(1, len(path) + 1):
+                self.quarks.setdefault(path[:length], len(self.quarks))
+        assert all((*path, "path") in self.quarks for path in self.quarks if len(path) == 2)
+        self.changes = defaultdict(dict)
+        for _, value in entries:
+            assert value["end"] == -(2**63)
+            assert value["type"] == ("java.lang.String" if "value" in value else "null")
+            self.changes[value["quark"]][value["start"]] = value.get("value")
+
+    def value(self, library, attribute, time):
+        return self.changes[self.quarks[library, attribute]][time]
+
+
 class Drawing:
     """Builds call stacks as Trace Compass does, and checks the rules that hold of every trace."""
 
-    def __init__(self, path, *inputs):
+    def __init__(self, path, *inputs, **params):
         self.path = path
         self.messages = harness.run(
-            *inputs, *harness.component("sink.calls.tracecompass", path=path)
+            *inputs, *harness.component("sink.calls.tracecompass", path=path, **params)
         ).stderr
         self.events = ctf_readers.events_2(path)
         lines = (path / "tracecompass" / "symbols.map").read_text("ascii").splitlines()
@@ -73,11 +106,28 @@ class Drawing:
         for pid, tid, procname in rows:
             assert 0 < pid < 2**31 and 0 < tid < 2**31 and PRINTABLE.fullmatch(procname)
 
-    def label(self, call):
+    def path_of(self, call):
         return self.embedded.get((call.entry["vpid"], call.entry["addr"]))
 
+    @functools.cached_property
+    def history(self):
+        return History(self.path / ".tc-states" / f"{DEBUG_INFO}.snapshot.json")
+
+    @functools.cached_property
+    def libraries(self):
+        first = [event for event in self.events if event.time == self.events[0].time]
+        return {event.fields["vpid"]: event.fields for event in first if event.name == BIN_INFO}
+
+    def shown(self, call, attribute="functionName"):
+        """What the Debug Info analysis knows of the call's address."""
+        library = self.libraries[call.entry["vpid"]]
+        offset = call.entry["addr"] - library["baddr"]
+        assert library["is_pic"] and 0 <= offset < library["memsz"]
+        assert self.events[0].time + offset < self.events[-1].time
+        return self.history.value(library["path"], attribute, self.events[0].time + offset)
+
     def streams(self):
-        return set(os.listdir(self.path)) - {"metadata", "index", "tracecompass"}
+        return set(os.listdir(self.path)) - {"metadata", "index", "tracecompass", ".tc-states"}
 
 
 def entry(call_id, function, millisecond=0, thread="1.1", args="", kwargs=""):
@@ -96,24 +146,22 @@ def call(call_id, function, millisecond=0, seconds=0.0, **options):
 
 @pytest.fixture
 def draw(tmp_path):
-    return lambda *inputs: Drawing(tmp_path / "out", *inputs)
+    return lambda *inputs, **params: Drawing(tmp_path / "out", *inputs, **params)
 
 
 @pytest.fixture
 def draw_records(tmp_path, draw):
-    def run(records):
+    def run(records, **params):
         path = tmp_path / "debug.info"
         path.write_text("".join(json.dumps(record) + "\n" for record in records))
-        return draw(path)
+        return draw(path, **params)
 
     return run
 
 
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
-    profile = harness.DATA / "mojo" / "v3_multiprocess.mojo"
-    calls = harness.DATA / "ouroboros" / "mixed_concurrent.debug.info"
-    return Drawing(tmp_path_factory.mktemp("mixed"), profile, calls, LTTNG / "calls")
+    return Drawing(tmp_path_factory.mktemp("mixed"), *MIXED)
 
 
 def test_the_metadata_selects_the_lttng_ust_trace_type(mixed):
@@ -152,9 +200,46 @@ def test_babeltrace_1_reads_the_same_events(mixed):
     assert sorted(ctf_readers.events_1(mixed.path), key=key) == sorted(mixed.events, key=key)
 
 
-def test_each_process_has_a_one_byte_library_for_each_of_its_functions(mixed):
+def test_the_snapshot_names_every_function_of_every_process(mixed):
+    assert len(mixed.libraries) > 3
+    assert all(mixed.shown(each) == each.name for each in mixed.calls)
+
+
+def test_the_snapshot_gives_a_file_to_sampled_functions_alone(mixed):
+    samples = harness.named(harness.events(MIXED[0]), "mojo:sample")
+    files = {frame["file"] or None for sample in samples for frame in sample["frames"]}
+    shown = {
+        (each.exit["outcome"] == 4, mixed.shown(each, "sourceFileName")) for each in mixed.calls
+    }
+    assert shown == {(False, None)} | {(True, file) for file in files}
+    assert all(mixed.shown(each, "lineNr").isdigit() for each in mixed.calls)
+
+
+def test_the_history_changes_all_along_the_trace(draw_records):
+    drawing = draw_records(call(1, "slow", seconds=2.0))
+    times = sorted({time for each in drawing.history.changes.values() for time in each})
+    assert (times[0], times[-1]) == (drawing.events[0].time, drawing.events[-1].time)
+    assert max(b - a for a, b in zip(times, times[1:], strict=False)) < 1_001_000
+
+
+def test_the_snapshot_names_more_functions_than_the_calls_last_nanoseconds(draw_records):
+    names = [f"f{n}" for n in range(3000)]
+    drawing = draw_records([r for n, name in enumerate(names) for r in call(n, name)])
+    assert [drawing.shown(each) for each in drawing.calls] == names
+
+
+def test_the_snapshot_keeps_every_alphabet_and_spells_out_control_characters(draw_records):
+    expected = {name: name for name in ("посчитать", "🎉 x", 'a"\\b', "dev/zero", "add")}
+    expected |= {"a\nb\x1b\x85": r"a\nb\x1b\u0085", " ": "(unnamed)"}
+    drawing = draw_records([r for n, name in enumerate(expected) for r in call(n, name, n)])
+    assert [drawing.shown(each) for each in drawing.calls] == list(expected.values())
+
+
+def test_with_paths_each_process_has_a_one_byte_library_for_each_of_its_functions(draw):
+    mixed = draw(*MIXED, names="paths")
+    assert not (mixed.path / ".tc-states").exists()
     assert len({pid for pid, _ in mixed.embedded}) > 3
-    assert all(mixed.label(each) == "/" + each.name for each in mixed.calls)
+    assert all(mixed.path_of(each) == "/" + each.name for each in mixed.calls)
     constants = {"memsz": 1, "is_pic": 1, "has_build_id": 0, "has_debug_link": 0}
     libraries = [event.fields for event in mixed.events if event.name == BIN_INFO]
     assert all(constants.items() <= fields.items() for fields in libraries)
@@ -169,6 +254,7 @@ def test_one_more_library_comes_at_the_final_time(mixed):
 def test_it_says_what_to_do_next(mixed):
     for name in ("metadata", "tracecompass/symbols.map", "tracecompass/babelcall.xml"):
         assert f"`{mixed.path / name}`" in mixed.messages
+    assert "`.tc-states`" in mixed.messages
 
 
 @pytest.mark.parametrize("recording", harness.OUROBOROS_FILES)
@@ -264,7 +350,7 @@ def test_thread_ids_that_agree_in_32_bits_stay_apart(draw_records):
     assert {(each.entry["vpid"], each.depth) for each in drawing.calls} == {(7, 0)}
 
 
-def test_names_become_printable_ascii_that_no_tool_can_misread(draw_records):
+def test_paths_are_printable_ascii_that_no_tool_can_misread(draw_records):
     expected = {
         "größe": r"gr\u00f6\u00dfe",
         "🎉": r"\U0001f389",
@@ -274,19 +360,20 @@ def test_names_become_printable_ascii_that_no_tool_can_misread(draw_records):
         " ": "(unnamed)",
         "add": "add",
     }
-    drawing = draw_records([r for n, name in enumerate(expected) for r in call(n, name, n)])
+    records = [r for n, name in enumerate(expected) for r in call(n, name, n)]
+    drawing = draw_records(records, names="paths")
     assert [each.name for each in drawing.calls] == list(expected.values())
-    assert [drawing.label(each) for each in drawing.calls] == [
+    assert [drawing.path_of(each) for each in drawing.calls] == [
         "/" + name.replace("/", r"\x2f") for name in expected.values()
     ]
     # The XML analysis would show `add` as 0xadd.
     assert [each.entry["name"] for each in drawing.calls] == [*[*expected.values()][:-1], "add()"]
 
 
-def test_only_the_900_costliest_functions_are_embedded(draw_records):
+def test_only_the_900_costliest_functions_get_a_path(draw_records):
     costs = [n * 7 % 1000 for n in range(1000)]
     records = [r for n, cost in enumerate(costs) for r in call(n, f"cost{cost}", n * 2, cost / 1e6)]
-    drawing = draw_records(records)
+    drawing = draw_records(records, names="paths")
     assert set(drawing.symbols.values()) == {f"cost{cost}" for cost in costs}
     labels = [path for (_, address), path in drawing.embedded.items() if address in drawing.symbols]
     assert labels == [f"/cost{cost}" for cost in range(999, 99, -1)]

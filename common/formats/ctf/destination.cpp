@@ -51,10 +51,12 @@ Destination::Destination(const std::string& path, bool overwrite)
     if (::access(path.c_str(), W_OK | X_OK) != 0) {
         base::throw_system_error("write to", path);
     }
-    if (visible_entries(path_).empty()) {
+    const std::vector<fs::path> entries = visible_entries(path_);
+    if (entries.empty()) {
         return;
     }
-    if (!overwrite) {
+    // `rm -r DIRECTORY/*` leaves the snapshots.
+    if (!overwrite && entries != std::vector{path_ / snapshot_directory}) {
         throw base::Error{"`{}` already exists; set overwrite=yes to replace it", path};
     }
     require_only_traces(path_);

@@ -68,6 +68,9 @@ bool is_part_of_trace(const fs::path& file)
     if (!head) {
         return false;
     }
+    if (parent.filename() == snapshot_directory) {
+        return file.native().ends_with(snapshot_suffix);
+    }
     if (is_metadata(parent / metadata_file)) {
         return file.filename() == metadata_file || head->empty() ||
                starts_with_magic(*head, packet_magic);
@@ -139,7 +142,8 @@ std::vector<fs::path> visible_entries(const fs::path& directory)
     std::error_code error;
     std::vector<fs::path> entries;
     for (const fs::directory_entry& entry : fs::directory_iterator{directory, error}) {
-        if (!entry.path().filename().native().starts_with('.')) {
+        const fs::path name = entry.path().filename();
+        if (!name.native().starts_with('.') || name == snapshot_directory) {
             entries.push_back(entry.path());
         }
     }

@@ -10,16 +10,19 @@ namespace babelcall::ctf {
 inline constexpr const char* companion_directory = "tracecompass";
 inline constexpr const char* symbol_map_file = "symbols.map";
 inline constexpr const char* analysis_file = "babelcall.xml";
+/// What Trace Compass loads into its analyses of the trace. It is hidden, but part of the trace.
+inline constexpr const char* snapshot_directory = ".tc-states";
+inline constexpr const char* snapshot_suffix = ".snapshot.json";
 
 void make_directories(const std::filesystem::path& path);
 void rename_entry(const std::filesystem::path& from, const std::filesystem::path& to);
 /// Removes a file or an empty directory.
 void remove_entry(const std::filesystem::path& path);
-/// Leaves out hidden names, as readers do.
+/// Leaves out hidden names, as readers do, except `snapshot_directory`.
 std::vector<std::filesystem::path> visible_entries(const std::filesystem::path& directory);
 
 /// Removes the traces in or below a directory. If it holds anything else, throws and removes
-/// nothing. Hidden files stay.
+/// nothing. Other hidden files stay.
 void remove_traces(const std::filesystem::path& directory);
 /// Throws if `remove_traces` would refuse.
 void require_only_traces(const std::filesystem::path& directory);

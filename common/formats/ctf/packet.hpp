@@ -11,6 +11,8 @@
 namespace babelcall::ctf {
 
 inline constexpr std::uint32_t packet_magic = 0xc1fc1fc1;
+/// The magic number, the trace's UUID, and the ids of the stream's class and of the stream.
+inline constexpr std::size_t packet_header_size = 4 + sizeof(Uuid) + 4 + 8;
 
 /// What all the packets of a stream have in common.
 struct StreamIdentity {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -21,7 +22,6 @@ namespace fs = std::filesystem;
 // Linux stops a write between two pages when the process is killed, but never inside one.
 // Every page size is a multiple of this.
 constexpr std::uint64_t page = 4096;
-constexpr std::array<char, page> zeros{};
 
 std::uint64_t rest_of_page(std::uint64_t offset)
 {
@@ -32,6 +32,14 @@ std::uint64_t rest_of_page(std::uint64_t offset)
 bool can_reserve(std::uint64_t offset, std::uint64_t start_size)
 {
     return start_size <= page / 2 && start_size <= rest_of_page(offset);
+}
+
+/// After the header of an indexed packet, Trace Compass 10.1 to 11.3 maps as many bytes as the
+/// context has bits, and refuses the whole trace if the file ends sooner. Any packet may be the
+/// last.
+std::uint64_t least_packet_size(std::uint64_t start_size)
+{
+    return packet_header_size + 8 * (start_size - packet_header_size);
 }
 
 /// Where a packet ends, so that neither its last page nor the rest of that page is too small for a
@@ -82,17 +90,33 @@ void append_big_endian(std::string& out, std::uint64_t value, unsigned bytes)
     }
 }
 
+std::uint64_t file_size_limit()
+{
+    rlimit limit{};
+    return ::getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
 } // namespace
+
+StreamFile::StreamFile(std::string name, const StreamIdentity& stream)
+    : name_{std::move(name)}, stream_{stream}, size_limit_{file_size_limit()}
+{}
 
 void StreamFile::append(const fs::path& directory, Packet packet)
 {
     const std::uint64_t start_size = start_of(packet, 0, 0).size();
     const std::uint64_t content_size = start_size + packet.events.size();
-    const std::uint64_t end = padded_end(size_ + content_size, start_size);
+    const std::uint64_t end =
+        padded_end(size_ + std::max(content_size, least_packet_size(start_size)), start_size);
     packet.context.content_bits = content_size * 8;
     packet.context.packet_bits = (end - size_) * 8;
 
     const std::string path = directory / name_;
+    // Linux would write up to the limit, even within a page, and then end the process.
+    if (end > size_limit_) {
+        errno = EFBIG;
+        base::throw_system_error("write to", path);
+    }
     const io::Descriptor file{
         ::open(path.c_str(), O_WRONLY | O_CLOEXEC | (empty() ? O_CREAT | O_EXCL : 0), DEFFILEMODE)};
     if (!file) {
@@ -126,7 +150,7 @@ bool StreamFile::write_packet(int file, const Packet& packet) const
     const std::uint64_t content_size = packet.context.content_bits / 8;
     const std::uint64_t packet_size = packet.context.packet_bits / 8;
     const std::string start = start_of(packet, content_size, packet_size);
-    const std::string_view padding{zeros.data(), packet_size - content_size};
+    const std::string padding(packet_size - content_size, '\0');
     if (packet_size <= rest_of_page(size_) || !can_reserve(size_, start.size())) {
         return write_at(file, size_, {start, packet.events, padding});
     }

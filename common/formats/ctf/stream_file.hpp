@@ -24,9 +24,7 @@ struct Packet {
 /// file holds only whole packets at every instant. No descriptor stays open between packets.
 class StreamFile {
 public:
-    StreamFile(std::string name, const StreamIdentity& stream)
-        : name_{std::move(name)}, stream_{stream}
-    {}
+    StreamFile(std::string name, const StreamIdentity& stream);
 
     /// If this throws, the earlier packets are still readable.
     void append(const std::filesystem::path& directory, Packet packet);
@@ -43,6 +41,8 @@ private:
     std::string name_;
     StreamIdentity stream_;
     std::uint64_t size_ = 0;
+    /// That of `ulimit -f`.
+    std::uint64_t size_limit_;
 };
 
 } // namespace babelcall::ctf

@@ -116,6 +116,10 @@ void CtfSink::flush()
 
 void CtfSink::write_end()
 {
+    if (traces_.empty()) {
+        throw base::Error{"The input has no streams, so there is no trace to write. That happens "
+                          "when nothing was recorded, or nothing lies between --begin and --end"};
+    }
     // One file that cannot be written is no reason to lose the others.
     std::exception_ptr first_failure;
     const auto attempt = [&](const auto& write) {

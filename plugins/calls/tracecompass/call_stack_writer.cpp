@@ -107,15 +107,26 @@ void CallStackWriter::flush()
     streams_.flush();
 }
 
-void CallStackWriter::finish()
+void CallStackWriter::finish(Naming naming)
 {
     flush();
     trace_.write_metadata();
-    // Only now is it known which functions cost most, so their names get a stream of their own.
-    ctf::StreamWriter names{trace_, stream_class_, 0, "symbols"};
-    symbols_.embed(names, first_time_ - std::min<std::uint64_t>(first_time_, 1), last_time_);
-    names.finish();
+    if (symbols_.count() > 0) {
+        write_names(naming);
+    }
     write_companions();
+}
+
+/// Only now are all functions and processes known, so their libraries get a stream of their own.
+void CallStackWriter::write_names(Naming naming)
+{
+    ctf::StreamWriter stream{trace_, stream_class_, 0, "symbols"};
+    const std::uint64_t start = first_time_ - std::min<std::uint64_t>(first_time_, 1);
+    if (naming == Naming::Snapshot) {
+        symbols_.write_as_snapshot(stream, start, last_time_, trace_.directory());
+    } else {
+        symbols_.write_as_paths(stream, start, last_time_);
+    }
 }
 
 void CallStackWriter::write_companions() const

@@ -25,7 +25,7 @@ public:
     /// Writes what waits in memory.
     void flush();
     /// Also writes the names, and the files that go with the trace.
-    void finish();
+    void finish(Naming naming);
 
     std::size_t function_count() const { return symbols_.count(); }
 
@@ -55,6 +55,7 @@ private:
     void enqueue(const analysis::Span& span, std::int64_t time, bool is_entry,
                  PutDetails&& put_details);
     void write(const Step& step, std::string_view details);
+    void write_names(Naming naming);
     void write_companions() const;
 
     ctf::Destination& destination_;

@@ -13,14 +13,18 @@
 
 namespace babelcall::plugin {
 
+/// How a trace tells Trace Compass the names of its functions, in the order of the parameter.
+enum class Naming : std::uint8_t { Snapshot, Paths };
+
 /// Gives each function an address, and tells Trace Compass the names of those addresses.
 class Symbols {
 public:
     /// Trace Compass caches 1,000 names, and runs two programs for each that it lacks.
-    static constexpr std::size_t most_embedded = 900;
+    static constexpr std::size_t most_paths = 900;
 
     struct Symbol {
-        std::string label;
+        /// Null if it was never used.
+        const analysis::Function* function = nullptr;
         std::string entry_start;
         std::string exit_start;
         std::uint64_t cost_ns = 0;
@@ -43,15 +47,22 @@ public:
     /// How many functions were used.
     std::size_t count() const { return count_; }
 
-    /// Names the costliest functions, in a trace whose calls lie between the two times.
-    void embed(ctf::StreamWriter& stream, std::uint64_t first_time, std::uint64_t last_time) const;
+    // These two are for a trace that has calls, all between the two times.
+
+    /// Loads one library into every process, and names all its functions in a state snapshot.
+    void write_as_snapshot(ctf::StreamWriter& stream, std::uint64_t first_time,
+                           std::uint64_t last_time, const std::filesystem::path& directory) const;
+    /// Gives each of the costliest functions a library of one byte. Trace Compass cannot open it,
+    /// so it shows its path as the function.
+    void write_as_paths(ctf::StreamWriter& stream, std::uint64_t first_time,
+                        std::uint64_t last_time) const;
     /// Names every function, in a file that the user can load.
     void write_map(const std::filesystem::path& path) const;
 
 private:
     void add_use(const analysis::Function& function, std::int32_t pid);
 
-    /// By the function's index. One that was never used has no label.
+    /// By the function's index.
     std::vector<Symbol> symbols_;
     std::size_t count_ = 0;
     absl::flat_hash_set<std::pair<std::uint32_t, std::int32_t>> uses_;

@@ -4,10 +4,14 @@
 
 namespace babelcall::plugin {
 
+TraceCompassSink::TraceCompassSink(const bt2::Setup& setup)
+    : TraceSink{setup}, naming_{setup.params.choice<Naming>("names").value_or(Naming::Snapshot)}
+{}
+
 void TraceCompassSink::write_end()
 {
     spans_.finish();
-    writer_.finish();
+    writer_.finish(naming_);
 }
 
 void TraceCompassSink::on_committed()
@@ -22,6 +26,11 @@ void TraceCompassSink::on_committed()
         log().warning("The input holds no calls and no sampled stacks, so the trace is empty");
         return;
     }
+    note_next_steps();
+}
+
+void TraceCompassSink::note_next_steps()
+{
     const std::filesystem::path& path = destination().path();
     log().note("In Trace Compass, choose File > Open Trace and pick `{}`. Flame Chart and Flame "
                "Graph are under Views > LTTng-UST CallStack.",
@@ -29,10 +38,16 @@ void TraceCompassSink::on_committed()
 
     const std::string map = path / ctf::companion_directory / ctf::symbol_map_file;
     const std::string analysis = path / ctf::companion_directory / ctf::analysis_file;
-    if (writer_.function_count() > Symbols::most_embedded) {
+    if (naming_ == Naming::Snapshot) {
+        log().note(
+            "The names of functions are in the hidden folder `{}`, so copy or move the "
+            "directory as a whole. If addresses show, close the trace and open it again; "
+            "failing that, load `{}` as a symbol mapping, or import `{}` as an XML analysis.",
+            ctf::snapshot_directory, map, analysis);
+    } else if (writer_.function_count() > Symbols::most_paths) {
         log().note("The trace names the {} costliest of its {} functions. To see all names, load "
                    "`{}` as a symbol mapping, or import `{}` as an XML analysis.",
-                   Symbols::most_embedded, writer_.function_count(), map, analysis);
+                   Symbols::most_paths, writer_.function_count(), map, analysis);
     } else {
         log().note("For cleaner labels, load `{}` as a symbol mapping, or import `{}` as an XML "
                    "analysis.",

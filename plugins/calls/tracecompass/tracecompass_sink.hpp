@@ -10,14 +10,19 @@ namespace babelcall::plugin {
 /// Writes calls and samples as a trace that stock Trace Compass draws as flame views.
 class TraceCompassSink final : public components::TraceSink, private analysis::SpanHandler {
 public:
+    static constexpr std::array params{
+        components::trace_sink_params[0], components::trace_sink_params[1],
+        bt2::ParamSpec{"names", bt2::ParamType::Choice,
+                       "How functions are named: plainly, by a hidden state snapshot (the "
+                       "default), or as `0x0 (/name)`.",
+                       "snapshot|paths"}};
     static constexpr bt2::ClassInfo info{
         "Write a trace that Trace Compass draws as flame views.",
         "Writes calls and sampled stacks as one CTF trace, which Trace Compass opens with no "
-        "set-up "
-        "and shows as Flame Chart, Flame Graph and function statistics.",
-        components::trace_sink_params};
+        "set-up and shows as Flame Chart, Flame Graph and function statistics.",
+        params};
 
-    explicit TraceCompassSink(const bt2::Setup& setup) : TraceSink{setup} {}
+    explicit TraceCompassSink(const bt2::Setup& setup);
 
 private:
     void on_message(bt2::Message message) override { reader_.read(message); }
@@ -38,6 +43,9 @@ private:
     }
     void on_loss(const model::Stamp&, const model::Loss&) override { ++losses_; }
 
+    void note_next_steps();
+
+    Naming naming_;
     CallStackWriter writer_{destination()};
     analysis::SpanBuilder spans_{*this};
     events::MessageDecoder reader_{spans_};

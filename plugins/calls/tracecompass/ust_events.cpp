@@ -4,7 +4,6 @@
 #include <array>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include "text/clean.hpp"
@@ -162,14 +161,12 @@ void put_exit_details(ctf::Buffer& out, const analysis::SpanEnd& end)
     put_text(out, end.value);
 }
 
-std::string binary_info(std::uint32_t address, std::string_view function_label)
+std::string binary_info(std::uint32_t address, std::uint64_t size, std::string_view path)
 {
     ctf::Buffer out;
     out.put_integer(address, 8);
-    out.put_integer(1, 8);
-    // The path goes to nm and addr2line. With one slash, at its start, it is no option, and cannot
-    // lead into a directory.
-    out.put_string('/' + absl::StrReplaceAll(std::string{function_label}, {{"/", "\\x2f"}}));
+    out.put_integer(size, 8);
+    out.put_string(path);
     out.put_integer(1, 1);
     out.put_integer(0, 1);
     out.put_integer(0, 1);

@@ -28,7 +28,6 @@ void put_entry_details(ctf::Buffer& out, const analysis::Span& span);
 std::string exit_start(std::uint32_t address);
 void put_exit_details(ctf::Buffer& out, const analysis::SpanEnd& end);
 
-/// A library of one byte. Trace Compass cannot open it, so it shows its path as the function.
-std::string binary_info(std::uint32_t address, std::string_view function_label);
+std::string binary_info(std::uint32_t address, std::uint64_t size, std::string_view path);
 
 } // namespace babelcall::plugin::ust

@@ -62,6 +62,8 @@ protected:
     static constexpr std::size_t packet_size_at = 56;
     static constexpr std::size_t start_size = 80;
     static constexpr std::size_t event_header_size = 4;
+    // What Trace Compass 11.3 opens.
+    static constexpr std::size_t least_packet_size = 416;
 
     void TearDown() override { fs::remove_all(directory_); }
 
@@ -111,7 +113,7 @@ TEST_F(CtfStream, AnEventThatFailsHalfwayIsLeftOut)
     };
     EXPECT_THROW(stream_.write_event(0, 2, fail), std::length_error);
     stream_.finish();
-    EXPECT_EQ(read("stream").substr(start_size + event_header_size), "whole");
+    EXPECT_EQ(read("stream").substr(start_size + event_header_size, 9), "whole\0\0\0\0"sv);
 }
 
 TEST_F(CtfStream, PacketsOfAnySizeTileTheFileAndNoPacketStartSpansTwoPages)
@@ -133,7 +135,8 @@ TEST_F(CtfStream, PacketsOfAnySizeTileTheFileAndNoPacketStartSpansTwoPages)
         const std::size_t content_size = size_at(file, offset + content_size_at);
         EXPECT_EQ(file.substr(offset + payload_at, content_size - payload_at), payload);
         const std::size_t packet_size = size_at(file, offset + packet_size_at);
-        EXPECT_LT(packet_size - content_size, start_size);
+        EXPECT_GE(packet_size, least_packet_size);
+        EXPECT_LT(packet_size - std::max(content_size, least_packet_size), start_size);
         offset += packet_size;
     }
     EXPECT_EQ(offset, file.size());
