@@ -20,6 +20,7 @@ void TraceSink::finish(bt2::Ending ending)
                       ending == bt2::Ending::Failed ? "failed" : "read only part of its own output",
                       destination_.path().native(), destination_.working_directory().native());
     }
+    is_complete_ = ending == bt2::Ending::Complete;
     write_end();
     if (commits) {
         destination_.commit();

@@ -30,6 +30,8 @@ protected:
     virtual void on_committed() {}
 
     ctf::Destination& destination() { return destination_; }
+    /// False if an error or Ctrl-C stopped the reading. Known from `write_end` on.
+    bool is_complete() const { return is_complete_; }
 
 private:
     void note_stream(bt2::Stream stream) final { own_output_.note_stream(stream.name(), log()); }
@@ -37,6 +39,7 @@ private:
 
     ctf::Destination destination_;
     OwnOutputCheck own_output_;
+    bool is_complete_ = false;
 };
 
 } // namespace babelcall::components

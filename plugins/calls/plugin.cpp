@@ -4,6 +4,7 @@
 #include "flamegraph/flamegraph_sink.hpp"
 #include "report/report_sink.hpp"
 #include "select/select_filter.hpp"
+#include "speedscope/speedscope_sink.hpp"
 #include "trace_event/trace_event_sink.hpp"
 #include "tracecompass/tracecompass_sink.hpp"
 #include "tree/tree_sink.hpp"
@@ -18,4 +19,5 @@ BABELCALL_SINK(ReportSink, "report");
 BABELCALL_SINK(TreeSink, "tree");
 BABELCALL_SINK(CollapsedSink, "collapsed");
 BABELCALL_SINK(FlameGraphSink, "flamegraph");
+BABELCALL_SINK(SpeedscopeSink, "speedscope");
 BABELCALL_SINK(TraceEventSink, "trace-event");

@@ -1,6 +1,7 @@
 """What the sinks that write one file do with signals, full disks, pipes and taken paths."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -14,7 +15,7 @@ from waiting import PATIENCE, wait_until
 
 PROFILE = DATA / "mojo" / "v3_timeline_wall.mojo"
 TRACE = DATA / "ouroboros" / "py_threads_fork.debug.info"
-VIEWS = ["report", "tree", "collapsed", "flamegraph", "trace-event"]
+VIEWS = ["report", "tree", "collapsed", "flamegraph", "trace-event", "speedscope"]
 SINKS = ["sink.ouroboros.file", "sink.mojo.file", *(f"sink.calls.{view}" for view in VIEWS)]
 GOOD = b"an earlier, good file"
 
@@ -38,6 +39,15 @@ def files_beside(path):
 
 def whole_output(source, sink):
     return run(source, "-c", sink).stdout
+
+
+def unmarked_files_beside(path):
+    """Without the marks by which a timeline says that its input stopped early."""
+    marks = rb' \[input stopped early]|,\n{"ph":"i".*"input stopped early"}'
+    return {
+        name: re.sub(marks, b"", content).replace(b'"complete":false', b'"complete":true')
+        for name, content in files_beside(path).items()
+    }
 
 
 def test_a_file_is_replaced_only_when_asked(sink, source, out):
@@ -94,7 +104,7 @@ def test_a_failure_upstream_keeps_a_good_file_or_else_what_was_read(sink, source
     broken.write_bytes(source.read_bytes() + b"\x63")
     arguments = [broken, *params(strict=True), *component(sink, path=out, overwrite=True)]
     run(*arguments, status=1)
-    assert files_beside(out) == {"out": whole_output(source, sink)}
+    assert unmarked_files_beside(out) == {"out": whole_output(source, sink)}
     out.write_bytes(GOOD)
     run(*arguments, status=1)
     assert files_beside(out) == {"out": GOOD}
@@ -120,7 +130,7 @@ def stop_after_reading(source, sink, out, number):
 
 def test_sigint_leaves_a_complete_file(sink, source, out):
     assert stop_after_reading(source, sink, out, signal.SIGINT) == 2
-    assert files_beside(out) == {"out": whole_output(source, sink)}
+    assert unmarked_files_beside(out) == {"out": whole_output(source, sink)}
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])

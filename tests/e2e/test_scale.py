@@ -8,7 +8,16 @@ import pytest
 from harness import DATA, SANITIZED, TIMEOUT, command, component, environment, run
 from traces import call, entry, leave, write
 
-VIEWS = ["ctf", "tracecompass", "report", "tree", "collapsed", "flamegraph", "trace-event"]
+VIEWS = [
+    "ctf",
+    "tracecompass",
+    "report",
+    "tree",
+    "collapsed",
+    "flamegraph",
+    "trace-event",
+    "speedscope",
+]
 CALL_SINKS = ["sink.ouroboros.file", *(f"sink.calls.{view}" for view in VIEWS)]
 SAMPLE_SINKS = ["sink.mojo.file", *CALL_SINKS[1:]]
 MANY, DEEP, THREADS = 100_000, 50_000, 10_000

@@ -1,11 +1,10 @@
-import json
-from collections import Counter, defaultdict
 from decimal import Decimal
 
 import profiles
 import pytest
 import traces
 from harness import MOJO_FILES, OUROBOROS_FILES, expected, params
+from trace_events import Trace
 from views import (
     CONTROLS,
     HOSTILE,
@@ -15,46 +14,11 @@ from views import (
     hostile_profile,
     mojo2austin_samples,
     profile,
+    recursion,
     shop_calls,
     through_ctf,
     view,
 )
-
-
-class Trace:
-    """The sink's output. Fails unless slices nest, in time order, on named threads."""
-
-    def __init__(self, *inputs):
-        document = json.loads(view("trace-event", *inputs), parse_float=Decimal)
-        self.start = int(document["otherData"]["start_ns"])
-        self.events = document["traceEvents"]
-        self.processes, self.threads, self.slices = {}, {}, []
-        stacks, times = defaultdict(list), defaultdict(int)
-        for event in self.events:
-            row = event["pid"], event["tid"]
-            if event["ph"] == "M" and event["name"] == "process_name":
-                self.processes[event["pid"]] = event["args"]["name"]
-            elif event["ph"] == "M":
-                self.threads[row] = event["args"]["name"]
-            elif event["ph"] in "BE":
-                assert event["pid"] in self.processes and event["ts"] >= times[row]
-                times[row] = event["ts"]
-                if event["ph"] == "B":
-                    place = {"thread": self.threads[row], "depth": len(stacks[row])}
-                    stacks[row].append({"args": {}} | event | place)
-                    self.slices.append(stacks[row][-1])
-                else:
-                    begun = stacks[row].pop()
-                    assert begun["name"] == event["name"]
-                    begun["dur"] = event["ts"] - begun["ts"]
-                    begun["args"] |= event.get("args", {})
-        assert not any(stacks.values())
-
-    def phase(self, letter):
-        return [event for event in self.events if event["ph"] == letter]
-
-    def outcomes(self):
-        return Counter(item["args"].get("outcome") for item in self.slices)
 
 
 def test_calls_have_times_arguments_and_results(tmp_path):
@@ -96,12 +60,13 @@ def test_every_profile_nests(path):
 
 @pytest.mark.parametrize("name", ["v3_timeline_cpu", "v3_a4_multiprocess_cpu", "v1_wall_threads"])
 def test_slices_cover_the_sampled_time_and_no_more(name):
-    sampled = sum(
-        time for stack, time in mojo2austin_samples(profile(name)) if stack.count(";") > 1
-    )
+    samples = mojo2austin_samples(profile(name))
+    with_frames = sum(time for stack, time in samples if stack.count(";") > 1)
     slices = Trace(profile(name)).slices
-    lost = sum(item["dur"] for item in slices if item["cat"] == "lost")
-    assert 0 <= sum(item["dur"] for item in slices if item["depth"] == 0) - sampled <= lost
+    drawn = sum(item["dur"] for item in slices if item["depth"] == 0)
+    delays = Decimal(2 * len(slices)) / 1000
+    # Samples without frames may be bridged.
+    assert with_frames - delays <= drawn <= sum(time for _, time in samples) + delays
 
 
 def test_a_native_recording_keeps_its_nanoseconds():
@@ -161,3 +126,48 @@ def test_hostile_text_stays_text(tmp_path):
         (item["name"], item["thread"], item["args"]["args"], item["args"]["exception"])
         for item in Trace(calls).slices[:-1]
     ] == [(text,) * 4 for text in HOSTILE]
+
+
+def test_begins_and_ends_at_one_instant_are_a_nanosecond_apart(tmp_path):
+    path = tmp_path / "equal-times.mojo"
+    frames = [profiles.frame(*each) for each in enumerate(["main", "setup", "serve"], 1)]
+    first = profiles.sample(1, 2, definitions=b"".join(frames))
+    path.write_bytes(profiles.header() + first + profiles.sample(1, 3))
+    slices = Trace(path).slices
+    assert [(s["name"], s["depth"], (s["ts"] - slices[0]["ts"]) * 1000) for s in slices] == [
+        ("main (a.py)", 0, 0),
+        ("setup (a.py)", 1, 1),
+        ("serve (a.py)", 1, 1_000_001),
+    ]
+
+
+def test_slices_carry_file_and_line_and_namesakes_differ_from_the_start(tmp_path):
+    path = tmp_path / "namesakes.mojo"
+    files = ["/shop/orders/models.py", "/shop/users/models.py"]
+    first, second = (
+        profiles.sample(key, definitions=profiles.frame(key, "save", file))
+        for key, file in enumerate(files, 1)
+    )
+    path.write_bytes(profiles.header() + first + second)
+    assert [(item["name"], item["args"]) for item in Trace(path).slices] == [
+        ("save (orders/models.py)", {"file": files[0], "line": 1}),
+        ("save (users/models.py)", {"file": files[1], "line": 1}),
+    ]
+
+
+@pytest.mark.parametrize("depth, cut", [(512, 0), (513, 1), (600, 88)])
+def test_slices_below_depth_512_are_cut_with_a_mark_and_a_warning(tmp_path, depth, cut):
+    trace = Trace(recursion(tmp_path, depth))
+    assert [item["depth"] for item in trace.slices] == list(range(512))
+    assert trace.slices[-1]["args"].get("slices_cut_below", 0) == cut
+    assert [event["cat"] for event in trace.phase("i")] == ["cut"] * bool(cut)
+    assert (f"Cut {cut} slice(s) below depth 512" in trace.messages) == bool(cut)
+
+
+def test_an_input_that_stopped_early_is_marked(tmp_path):
+    path = shop_calls(tmp_path)
+    assert Trace(path).is_complete
+    path.write_text(path.read_text() + "not a record\n")
+    trace = Trace(path, *params(strict=True), status=1)
+    assert not trace.is_complete
+    assert [(e["name"], e["ts"]) for e in trace.phase("i")] == [("input stopped early", 100_000)]

@@ -73,18 +73,20 @@ def test_a_signal_leaves_a_readable_trace(sink, calls, out, sent):
     assert readable_calls(out) > 0
 
 
-@pytest.mark.parametrize("pages", [1, 2, 64, 65, 66, 100, 200])
+@pytest.mark.parametrize("pages", [1, 2, 64, 65, 66, 100])
 def test_dying_between_any_two_pages_keeps_the_packets_before(sink, calls, out, pages):
     # Under a limit that comes too late to be noticed, the kernel ends the process in mid-write, at
     # a page's end, just as SIGKILL can.
     lines = calls.read_bytes().splitlines(keepends=True)
-    options = {"stdin": subprocess.PIPE, "bufsize": 0}
-    with harness.start("/dev/stdin", *harness.component(sink, path=out), **options) as process:
-        process.stdin.write(b"".join(lines[:20]))
-        wait_until(lambda: any(out.glob("index/*.idx")))
+    options = harness.component(sink, path=out)
+    with harness.start("/dev/stdin", *options, stdin=subprocess.PIPE) as process:
+        process.stdin.write(b"".join(lines[:10_000]))
+        process.stdin.flush()
+        index, *_ = wait_until(lambda: list(out.glob("index/*.idx")))
+        limit = ((out / index.stem).stat().st_size // 4096 + pages) * 4096
         resource.prlimit(process.pid, resource.RLIMIT_CORE, (0, 0))
-        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (pages * 4096, pages * 4096))
-        process.communicate(b"".join(lines[20:]), harness.TIMEOUT)
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (limit, limit))
+        process.communicate(b"".join(lines[10_000:]), harness.TIMEOUT)
     assert process.returncode == -signal.SIGXFSZ
     assert 0 < readable_calls(out) < CALL_COUNT
 
@@ -111,6 +113,8 @@ def test_an_error_upstream_keeps_every_call_before_it(sink, out, tmp_path):
     broken.write_text("".join(call_lines(range(100))) + "not a record\n")
     harness.run(broken, "-p", "strict=yes", *harness.component(sink, path=out), status=1)
     assert readable_calls(out) == 100
+    assert ctf_readers.streams(out)[0].trace.environment["input_stopped_early"] == 1
+    assert ("input stopped early" in ctf_readers.text_1(out)) == ("tracecompass" in sink)
 
 
 @pytest.mark.parametrize("path", ["file/below", "file", "/proc/self/trace", ""])

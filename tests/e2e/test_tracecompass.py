@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import ctf_readers
 import harness
+import profiles
 import pytest
 
 ENTRY = "lttng_ust_cyg_profile:func_entry"
@@ -207,12 +208,26 @@ def test_the_snapshot_names_every_function_of_every_process(mixed):
 
 def test_the_snapshot_gives_a_file_to_sampled_functions_alone(mixed):
     samples = harness.named(harness.events(MIXED[0]), "mojo:sample")
-    files = {frame["file"] or None for sample in samples for frame in sample["frames"]}
+    files = {frame["filename"] or None for sample in samples for frame in sample["frames"]}
     shown = {
         (each.exit["outcome"] == 4, mixed.shown(each, "sourceFileName")) for each in mixed.calls
     }
-    assert shown == {(False, None)} | {(True, file) for file in files}
+    # The frame that stands for lost ones has no file either.
+    assert shown == {(False, None), (True, None)} | {(True, file) for file in files}
     assert all(mixed.shown(each, "lineNr").isdigit() for each in mixed.calls)
+
+
+def test_namesakes_get_their_place_and_other_functions_do_not(draw, tmp_path):
+    places = [("main", "/a.py"), ("save", "/orders/models.py"), ("save", "/users/models.py")]
+    frames = b"".join(profiles.frame(key, *place) for key, place in enumerate(places, 1))
+    samples = profiles.sample(1, 2, definitions=frames) + profiles.sample(1, 3)
+    (tmp_path / "namesakes.mojo").write_bytes(profiles.header() + samples)
+    drawing = draw(tmp_path / "namesakes.mojo")
+    assert [(drawing.shown(each), drawing.shown(each, "lineNr")) for each in drawing.calls] == [
+        ("save (orders/models.py)", "1"),
+        ("save (users/models.py)", "1"),
+        ("main", "1"),
+    ]
 
 
 def test_the_history_changes_all_along_the_trace(draw_records):
@@ -239,7 +254,7 @@ def test_with_paths_each_process_has_a_one_byte_library_for_each_of_its_function
     mixed = draw(*MIXED, names="paths")
     assert not (mixed.path / ".tc-states").exists()
     assert len({pid for pid, _ in mixed.embedded}) > 3
-    assert all(mixed.path_of(each) == "/" + each.name for each in mixed.calls)
+    assert all(mixed.path_of(each) == "/" + each.name.replace("/", r"\x2f") for each in mixed.calls)
     constants = {"memsz": 1, "is_pic": 1, "has_build_id": 0, "has_debug_link": 0}
     libraries = [event.fields for event in mixed.events if event.name == BIN_INFO]
     assert all(constants.items() <= fields.items() for fields in libraries)
@@ -277,8 +292,10 @@ def test_a_profile_is_drawn_with_the_functions_that_it_sampled(draw, recording):
     samples = harness.named(harness.events(recording), "mojo:sample")
     sampled = {frame["function"] for sample in samples for frame in sample["frames"]}
     drawing = draw(recording)
-    plain = {name for name in sampled if PRINTABLE.fullmatch(name) and len(name) < 500}
-    assert plain <= {each.name for each in drawing.calls}
+    plain = {
+        name.removesuffix("()") for name in sampled if PRINTABLE.fullmatch(name) and len(name) < 500
+    }
+    assert plain <= {each.entry["name"].removesuffix("()") for each in drawing.calls}
     assert bool(drawing.calls) == bool(sampled)
 
 
@@ -325,7 +342,10 @@ def test_arguments_results_and_exceptions_ride_along_as_utf8(draw_records):
     ]
     # Trace Compass would read a string as Latin-1.
     metadata = (drawing.path / "metadata").read_text()
-    assert re.findall(r"encoding = UTF8; } _(\w+)\[", metadata) == ["args", "kwargs", "value"]
+    assert (
+        re.findall(r"encoding = UTF8; } _(\w+)\[", metadata)
+        == "args kwargs value name text".split()
+    )
 
 
 def test_a_call_that_lasts_no_time_gets_one_nanosecond(draw_records):

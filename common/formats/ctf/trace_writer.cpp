@@ -42,6 +42,14 @@ void TraceWriter::set_environment(Environment environment)
     }
 }
 
+void TraceWriter::mark_input_stopped_early()
+{
+    constexpr const char* key = "input_stopped_early";
+    std::erase_if(environment_, [](const EnvironmentEntry& entry) { return entry.key == key; });
+    environment_.push_back({key, 1});
+    is_up_to_date_ = false;
+}
+
 std::string TraceWriter::add_clock(const Clock& clock)
 {
     // Babeltrace 1.5 accepts only one clock in a trace, so equal ones are merged.

@@ -17,6 +17,8 @@ public:
     TraceWriter(std::filesystem::path directory, std::size_t& footprint);
 
     void set_environment(Environment environment);
+    /// Says so in the environment, until that is set again.
+    void mark_input_stopped_early();
     /// Returns the name by which a stream class refers to it.
     std::string add_clock(const Clock& clock);
     void declare(const StreamClass& stream);

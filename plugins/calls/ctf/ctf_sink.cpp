@@ -131,6 +131,9 @@ void CtfSink::write_end()
     };
     for (auto& entry : traces_) {
         entry.second.update_environment();
+        if (!is_complete()) {
+            entry.second.writer().mark_input_stopped_early();
+        }
         attempt([&] { entry.second.writer().write_metadata(); });
     }
     for (auto& entry : streams_) {

@@ -46,15 +46,15 @@ CallStackWriter::Row& CallStackWriter::row_of(const analysis::Track& track)
 }
 
 template <typename PutDetails>
-void CallStackWriter::enqueue(const analysis::Span& span, std::int64_t time, bool is_entry,
-                              PutDetails&& put_details)
+void CallStackWriter::enqueue(const analysis::Track& track, std::int64_t time,
+                              std::uint32_t function, Step::Kind kind, PutDetails&& put_details)
 {
     // Trace Compass cannot place a time before the epoch.
-    Step step{static_cast<std::uint64_t>(std::max<std::int64_t>(time, 0)), span.track->index,
-              span.function->index, is_entry};
-    TrackClock& clock = rows_[step.track].queued;
+    Step step{static_cast<std::uint64_t>(std::max<std::int64_t>(time, 0)), track.index, function,
+              kind};
+    TrackClock& clock = row_of(track).queued;
     step.time = clock.earliest(step);
-    clock = {step.time, is_entry};
+    clock.advance(kind, step.time);
     queue_.push(step, put_details);
     if (queue_.is_full()) {
         queue_.pop_earlier_half(std::bind_front(&CallStackWriter::write, this));
@@ -66,14 +66,37 @@ void CallStackWriter::enqueue(const analysis::Span& span, std::int64_t time, boo
 
 void CallStackWriter::begin(const analysis::Span& span)
 {
-    symbols_.note_use(*span.function, row_of(*span.track).pid);
-    enqueue(span, span.begin, true, [&](ctf::Buffer& out) { ust::put_entry_details(out, span); });
+    symbols_.note_use(span, row_of(*span.track).pid);
+    enqueue(*span.track, span.begin, span.function->index, Step::Kind::Entry,
+            [&](ctf::Buffer& out) { ust::put_entry_details(out, span); });
 }
 
 void CallStackWriter::end(const analysis::Span& span, const analysis::SpanEnd& end)
 {
     symbols_.add_cost(*span.function, base::elapsed(span.begin, end.time));
-    enqueue(span, end.time, false, [&](ctf::Buffer& out) { ust::put_exit_details(out, end); });
+    enqueue(*span.track, end.time, span.function->index, Step::Kind::Exit,
+            [&](ctf::Buffer& out) { ust::put_exit_details(out, end); });
+}
+
+void CallStackWriter::mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark)
+{
+    enqueue(track, time, 0, Step::Kind::Mark,
+            [&](ctf::Buffer& out) { ust::put_mark_details(out, mark.name, mark.text); });
+}
+
+void CallStackWriter::mark_input_stopped_early()
+{
+    flush();
+    trace_.mark_input_stopped_early();
+    const auto latest = std::ranges::max_element(rows_, {}, [](const Row& row) {
+        return std::pair{row.stream != nullptr, row.written.time};
+    });
+    if (latest != rows_.end() && latest->stream) {
+        ctf::Buffer details;
+        ust::put_mark_details(details, "input stopped early", "");
+        const auto track = static_cast<std::uint32_t>(latest - rows_.begin());
+        write({last_time_, track, 0, Step::Kind::Mark}, details.bytes());
+    }
 }
 
 void CallStackWriter::write(const Step& step, std::string_view details)
@@ -88,17 +111,23 @@ void CallStackWriter::write(const Step& step, std::string_view details)
         time = std::max(time, row.stream->time);
     }
     row.stream->time = time;
-    row.written = {time, step.is_entry};
+    row.written.advance(step.kind, time);
     first_time_ = std::min(first_time_, time);
     last_time_ = std::max(last_time_, time);
 
-    const Symbols::Symbol& symbol = symbols_[step.function];
-    row.stream->writer.write_event(
-        step.is_entry ? ust::FunctionEntry : ust::FunctionExit, time, [&](ctf::Buffer& out) {
-            out.put_bytes(row.context);
-            out.put_bytes(step.is_entry ? symbol.entry_start : symbol.exit_start);
-            out.put_bytes(details);
-        });
+    ust::EventId id = ust::Mark;
+    std::string_view start;
+    if (step.kind != Step::Kind::Mark) {
+        const Symbols::Symbol& symbol = symbols_[step.function];
+        const bool is_entry = step.kind == Step::Kind::Entry;
+        id = is_entry ? ust::FunctionEntry : ust::FunctionExit;
+        start = is_entry ? symbol.entry_start : symbol.exit_start;
+    }
+    row.stream->writer.write_event(id, time, [&](ctf::Buffer& out) {
+        out.put_bytes(row.context);
+        out.put_bytes(start);
+        out.put_bytes(details);
+    });
 }
 
 void CallStackWriter::flush()
@@ -107,9 +136,10 @@ void CallStackWriter::flush()
     streams_.flush();
 }
 
-void CallStackWriter::finish(Naming naming)
+void CallStackWriter::finish(Naming naming, const analysis::Catalog& catalog)
 {
     flush();
+    symbols_.choose_labels(catalog);
     trace_.write_metadata();
     if (symbols_.count() > 0) {
         write_names(naming);

@@ -21,11 +21,14 @@ public:
 
     void begin(const analysis::Span& span);
     void end(const analysis::Span& span, const analysis::SpanEnd& end);
+    void mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark);
+    /// Says so in the environment, and with a last mark.
+    void mark_input_stopped_early();
 
     /// Writes what waits in memory.
     void flush();
     /// Also writes the names, and the files that go with the trace.
-    void finish(Naming naming);
+    void finish(Naming naming, const analysis::Catalog& catalog);
 
     std::size_t function_count() const { return symbols_.count(); }
 
@@ -35,11 +38,17 @@ private:
     struct TrackClock {
         std::uint64_t earliest(const Step& step) const
         {
-            return std::max(step.time, time + (follows_entry && !step.is_entry ? 1 : 0));
+            return std::max({step.time, time, step.kind == Step::Kind::Exit ? earliest_exit : 0});
+        }
+
+        void advance(Step::Kind kind, std::uint64_t new_time)
+        {
+            time = new_time;
+            earliest_exit = kind == Step::Kind::Entry ? time + 1 : earliest_exit;
         }
 
         std::uint64_t time = 0;
-        bool follows_entry = false;
+        std::uint64_t earliest_exit = 0;
     };
 
     struct Row {
@@ -52,8 +61,8 @@ private:
 
     Row& row_of(const analysis::Track& track);
     template <typename PutDetails>
-    void enqueue(const analysis::Span& span, std::int64_t time, bool is_entry,
-                 PutDetails&& put_details);
+    void enqueue(const analysis::Track& track, std::int64_t time, std::uint32_t function,
+                 Step::Kind kind, PutDetails&& put_details);
     void write(const Step& step, std::string_view details);
     void write_names(Naming naming);
     void write_companions() const;

@@ -1,14 +1,12 @@
 #include "state_snapshot.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include <fmt/core.h>
 
 #include "formats/ctf/directories.hpp"
 #include "io/output.hpp"
-#include "text/clean.hpp"
-#include "text/escape.hpp"
+#include "text/json_writer.hpp"
 
 namespace babelcall::plugin {
 namespace {
@@ -36,27 +34,6 @@ enum class Quark {
     Line = 8,
 };
 
-/// Trace Compass reads the file in Java's default character set.
-void append_ascii_json(std::string& out, std::string_view json)
-{
-    constexpr char32_t first_astral = 0x10000;
-    const auto append_unit = [&](char32_t unit) {
-        out += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(unit));
-    };
-    while (!json.empty()) {
-        const auto [value, length] = text::decode_utf8(json);
-        if (length <= 1) {
-            out += json[0];
-        } else if (value < first_astral) {
-            append_unit(value);
-        } else {
-            append_unit(0xd800 + ((value - first_astral) >> 10U));
-            append_unit(0xdc00 + (value & 0x3ffU));
-        }
-        json.remove_prefix(std::max<std::size_t>(length, 1));
-    }
-}
-
 class SnapshotWriter {
 public:
     SnapshotWriter(const StateSnapshot& snapshot, const std::filesystem::path& path)
@@ -65,15 +42,19 @@ public:
 
     void write()
     {
-        output_.print(R"({{"snapshot_format_version":1,"ssid":"{}","snapshot_version":{},)"
-                      R"("attributes":[)",
-                      analysis_id, analysis_version);
+        json_.open('{');
+        json_.member("snapshot_format_version", 1);
+        json_.member("ssid", analysis_id);
+        json_.member("snapshot_version", analysis_version);
+        json_.key("attributes");
+        json_.open('[');
         write_names();
         write_heartbeats();
         if (std::ranges::any_of(snapshot_.symbols, [](auto& each) { return !each.file.empty(); })) {
             write_locations();
         }
-        output_.write("\n]}\n");
+        json_.close(']');
+        json_.close('}');
         output_.commit();
     }
 
@@ -112,32 +93,39 @@ private:
     /// The analysis throws unless every attribute of the second level has a `path`.
     void declare(Quark quark, std::string_view attribute)
     {
-        write_entry(fmt::format(R"("{}","{}","path")", snapshot_.library_path, attribute), quark, 0,
-                    {});
+        write_entry({snapshot_.library_path, attribute, "path"}, quark, 0, {});
     }
 
     void set(Quark quark, std::uint64_t offset, std::string_view value)
     {
-        write_entry(fmt::format(R"("n{}")", entries_), quark, offset, value);
+        write_entry({fmt::format("n{}", made_up_paths_++)}, quark, offset, value);
     }
 
-    void write_entry(std::string_view path, Quark quark, std::uint64_t offset,
-                     std::string_view value)
+    void write_entry(std::initializer_list<std::string_view> path, Quark quark,
+                     std::uint64_t offset, std::string_view value)
     {
-        output_.print(R"({}{{"Path":[{}],"Value":{{"start":{},"end":{},"quark":{},"type":)",
-                      entries_++ == 0 ? "\n" : ",\n", path, snapshot_.first_time + offset,
-                      INT64_MIN, static_cast<int>(quark));
-        std::string json = value.empty() ? R"("null")" : R"("java.lang.String","value":)";
-        if (!value.empty()) {
-            text::append_json_string(json, value);
-        }
-        append_ascii_json(output_.buffer(), json);
-        output_.write("}}");
+        json_.object([&] {
+            json_.array_member("Path", path);
+            json_.key("Value");
+            json_.object([&] {
+                json_.member("start", snapshot_.first_time + offset);
+                // The value lasts until the next one.
+                json_.member("end", INT64_MIN);
+                json_.member("quark", static_cast<int>(quark));
+                json_.member("type", value.empty() ? "null" : "java.lang.String");
+                if (!value.empty()) {
+                    json_.member("value", value);
+                }
+            });
+        });
+        output_.end_record();
     }
 
     const StateSnapshot& snapshot_;
     io::Output output_;
-    std::size_t entries_ = 0;
+    /// Trace Compass reads the file in Java's default character set.
+    text::JsonWriter json_{output_.buffer(), {.levels_with_lines = 2, .is_inert = true}};
+    std::size_t made_up_paths_ = 0;
 };
 
 } // namespace

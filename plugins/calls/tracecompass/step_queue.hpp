@@ -8,12 +8,15 @@
 
 namespace babelcall::plugin {
 
-/// An entry into a function or an exit from it.
+/// An event of a track.
 struct Step {
+    enum class Kind : std::uint8_t { Entry, Exit, Mark };
+
     std::uint64_t time;
     std::uint32_t track;
+    /// 0 for a mark.
     std::uint32_t function;
-    bool is_entry;
+    Kind kind;
 };
 
 /// Holds back the latest steps, to pass them on in order of time. Equal times keep their order.

@@ -7,7 +7,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
-#include "analysis/catalog.hpp"
+#include "analysis/function_labels.hpp"
 #include "base/grown_to.hpp"
 #include "io/output.hpp"
 #include "state_snapshot.hpp"
@@ -66,6 +66,18 @@ void Symbols::add_use(const analysis::Function& function, std::int32_t pid)
     uses_.emplace(function.index, pid);
 }
 
+void Symbols::choose_labels(const analysis::Catalog& catalog)
+{
+    analysis::FunctionLabels labels{catalog};
+    for (Symbol& symbol : symbols_) {
+        if (const analysis::Function* function = symbol.function) {
+            const bool is_blank = absl::StripAsciiWhitespace(function->name).empty() &&
+                                  !labels.has_namesake(*function);
+            symbol.label = is_blank ? ust::label(function->name) : labels.short_label_of(*function);
+        }
+    }
+}
+
 void Symbols::write_as_snapshot(ctf::StreamWriter& stream, std::uint64_t first_time,
                                 std::uint64_t last_time,
                                 const std::filesystem::path& directory) const
@@ -88,10 +100,9 @@ void Symbols::write_as_snapshot(ctf::StreamWriter& stream, std::uint64_t first_t
     std::vector<SnapshotSymbol> named;
     for (const Symbol& symbol : symbols_) {
         if (const analysis::Function* function = symbol.function) {
-            const bool is_blank = absl::StripAsciiWhitespace(function->name).empty();
             named.push_back({address_of(function->index) - base_address,
-                             is_blank ? ust::label("") : snapshot_text(function->name),
-                             snapshot_text(function->file)});
+                             snapshot_text(symbol.label), snapshot_text(function->file),
+                             symbol.line});
         }
     }
     write_snapshot({library_path, first_time, last_time, named}, directory);
@@ -113,7 +124,7 @@ void Symbols::write_as_paths(ctf::StreamWriter& stream, std::uint64_t first_time
         }
         // The path goes to nm and addr2line. With one slash, at its start, it is no option, and
         // cannot lead into a directory.
-        const std::string label = ust::label(symbols_[function].function->name);
+        const std::string label = ust::label(symbols_[function].label);
         write_library(stream, first_time, pid, address_of(function), 1,
                       '/' + absl::StrReplaceAll(label, {{"/", "\\x2f"}}));
     }
@@ -126,7 +137,7 @@ void Symbols::write_map(const std::filesystem::path& path) const
     io::Output map{path, false};
     for (const Symbol& symbol : symbols_) {
         if (const analysis::Function* function = symbol.function) {
-            map.print("{:x} 1 {}\n", address_of(function->index), ust::label(function->name));
+            map.print("{:x} 1 {}\n", address_of(function->index), ust::label(symbol.label));
         }
     }
     map.commit();

@@ -7,7 +7,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "analysis/spans.hpp"
+#include "analysis/catalog.hpp"
 #include "base/arithmetic.hpp"
 #include "formats/ctf/stream_writer.hpp"
 
@@ -25,17 +25,26 @@ public:
     struct Symbol {
         /// Null if it was never used.
         const analysis::Function* function = nullptr;
+        /// Not escaped. Empty until `choose_labels`.
+        std::string label;
+        /// The lowest seen, or 0.
+        std::int64_t line = 0;
         std::string entry_start;
         std::string exit_start;
         std::uint64_t cost_ns = 0;
         std::int32_t latest_pid = 0;
     };
 
-    /// Notes that a process ran a function. `pid` is positive.
-    void note_use(const analysis::Function& function, std::int32_t pid)
+    /// Notes that a process ran the span's function. `pid` is positive.
+    void note_use(const analysis::Span& span, std::int32_t pid)
     {
+        const analysis::Function& function = *span.function;
         if (function.index >= symbols_.size() || symbols_[function.index].latest_pid != pid) {
             add_use(function, pid);
+        }
+        std::int64_t& line = symbols_[function.index].line;
+        if (span.line > 0 && (line == 0 || span.line < line)) {
+            line = span.line;
         }
     }
     void add_cost(const analysis::Function& function, std::uint64_t nanoseconds)
@@ -46,6 +55,9 @@ public:
     const Symbol& operator[](std::uint32_t function) const { return symbols_[function]; }
     /// How many functions were used.
     std::size_t count() const { return count_; }
+
+    /// Comes before any writing, once all functions are known.
+    void choose_labels(const analysis::Catalog& catalog);
 
     // These two are for a trace that has calls, all between the two times.
 

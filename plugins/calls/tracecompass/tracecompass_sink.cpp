@@ -11,7 +11,10 @@ TraceCompassSink::TraceCompassSink(const bt2::Setup& setup)
 void TraceCompassSink::write_end()
 {
     spans_.finish();
-    writer_.finish(naming_);
+    if (!is_complete()) {
+        writer_.mark_input_stopped_early();
+    }
+    writer_.finish(naming_, spans_.catalog());
 }
 
 void TraceCompassSink::on_committed()

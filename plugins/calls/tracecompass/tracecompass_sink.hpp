@@ -41,6 +41,10 @@ private:
     {
         ++orphan_exits_;
     }
+    void on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark) override
+    {
+        writer_.mark(track, time, mark);
+    }
     void on_loss(const model::Stamp&, const model::Loss&) override { ++losses_; }
 
     void note_next_steps();

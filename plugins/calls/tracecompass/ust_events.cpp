@@ -60,6 +60,14 @@ Type exit_payload()
     return Type::structure(std::move(members));
 }
 
+Type mark_payload()
+{
+    std::vector<ctf::Member> members;
+    add_text(members, "name");
+    add_text(members, "text");
+    return Type::structure(std::move(members));
+}
+
 Type binary_info_payload()
 {
     return Type::structure({{"_baddr", Type::integer(8, false, 16)},
@@ -95,6 +103,7 @@ ctf::StreamClass declare(ctf::TraceWriter& trace)
     declare_event(FunctionEntry, "lttng_ust_cyg_profile:func_entry", entry_payload());
     declare_event(FunctionExit, "lttng_ust_cyg_profile:func_exit", exit_payload());
     declare_event(BinaryInfo, "lttng_ust_statedump:bin_info", binary_info_payload());
+    declare_event(Mark, "mark", mark_payload());
     return stream;
 }
 
@@ -159,6 +168,12 @@ void put_exit_details(ctf::Buffer& out, const analysis::SpanEnd& end)
 {
     out.put_integer(static_cast<std::uint64_t>(end.outcome), 1);
     put_text(out, end.value);
+}
+
+void put_mark_details(ctf::Buffer& out, std::string_view name, std::string_view text)
+{
+    put_text(out, name);
+    put_text(out, text);
 }
 
 std::string binary_info(std::uint32_t address, std::uint64_t size, std::string_view path)

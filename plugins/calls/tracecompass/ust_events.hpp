@@ -9,10 +9,10 @@
 #include "formats/ctf/trace_writer.hpp"
 
 // The LTTng-UST events from which stock Trace Compass builds call stacks and names functions.
-// An event is a context, then the start of its payload, then (for entries and exits) the details.
+// An event is a context, then (unless it is a mark) the start of its payload, then the details.
 namespace babelcall::plugin::ust {
 
-enum EventId : std::uint32_t { FunctionEntry, FunctionExit, BinaryInfo };
+enum EventId : std::uint32_t { FunctionEntry, FunctionExit, BinaryInfo, Mark };
 
 /// Declares the environment, the clock and the classes.
 ctf::StreamClass declare(ctf::TraceWriter& trace);
@@ -27,6 +27,8 @@ void put_entry_details(ctf::Buffer& out, const analysis::Span& span);
 
 std::string exit_start(std::uint32_t address);
 void put_exit_details(ctf::Buffer& out, const analysis::SpanEnd& end);
+
+void put_mark_details(ctf::Buffer& out, std::string_view name, std::string_view text);
 
 std::string binary_info(std::uint32_t address, std::uint64_t size, std::string_view path);
 
