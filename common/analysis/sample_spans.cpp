@@ -20,14 +20,17 @@ std::int64_t length_of(const model::Origin& origin, const model::Sample& sample)
     return to_ns(origin.mode == model::Mode::Memory ? origin.interval_us : sample.time_us);
 }
 
-/// Where every thread is sampled in every round, a gap too short to be a dropped sample comes from
-/// fitting several processes to one clock. In other modes a gap is time in which the thread slept.
+/// In other modes a gap is time in which the thread slept, and none is bridged.
+bool samples_every_round(const model::Origin& origin)
+{
+    return origin.mode == model::Mode::Wall || origin.mode == model::Mode::Full;
+}
+
+/// A gap too short to be a dropped sample comes from fitting several processes to one clock.
 bool is_clock_jitter(const model::Origin& origin, std::uint64_t gap, std::int64_t length)
 {
-    const bool reports_every_thread =
-        origin.mode == model::Mode::Wall || origin.mode == model::Mode::Full;
     const std::int64_t shortest_sample = std::min(length, to_ns(origin.interval_us));
-    return reports_every_thread && gap < static_cast<std::uint64_t>(shortest_sample);
+    return samples_every_round(origin) && gap < static_cast<std::uint64_t>(shortest_sample);
 }
 
 /// On a busy machine, one sample can stand for many intervals.
@@ -35,7 +38,7 @@ bool is_short_gap(const model::Origin& origin, std::uint32_t samples, std::uint6
 {
     constexpr std::uint32_t most_samples = 8;
     constexpr std::uint64_t longest = 200 * base::ns_per_ms;
-    return samples <= most_samples &&
+    return samples_every_round(origin) && samples <= most_samples &&
            (length <= longest ||
             length / most_samples <= static_cast<std::uint64_t>(to_ns(origin.interval_us)));
 }

@@ -1,5 +1,7 @@
 #include "bt2/event_copy.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 
 namespace babelcall::bt2 {
@@ -58,8 +60,7 @@ bt_message* create_like(const Iterator& owner, Message original)
 
 } // namespace
 
-Shared<Message> copy_with_shorter_array(const Iterator& owner, Message original,
-                                        std::string_view array_name, std::uint64_t length)
+Shared<Message> copy_event(const Iterator& owner, Message original, const PayloadChanges& changes)
 {
     bt_message* const raw = create_like(owner, original);
     auto message = Shared<Message>::adopt(raw);
@@ -76,11 +77,21 @@ Shared<Message> copy_with_shorter_array(const Iterator& owner, Message original,
     const MutableField new_payload{bt_event_borrow_payload_field(to)};
     for (std::uint64_t i = 0; i < payload.type().member_count(); ++i) {
         const auto [name, type] = payload.type().member(i);
-        if (name != array_name || !is_a(type, BT_FIELD_CLASS_TYPE_DYNAMIC_ARRAY)) {
+        const auto integer =
+            std::ranges::find(changes.integers, name, [](auto& each) { return each.first; });
+        if (integer != changes.integers.end() && type.is_unsigned()) {
+            new_payload.member(i).set_unsigned(integer->second);
+            continue;
+        }
+        if (name != changes.array || !is_a(type, BT_FIELD_CLASS_TYPE_DYNAMIC_ARRAY)) {
             copy(payload.member(i), new_payload.member(i));
             continue;
         }
-        copy_elements(payload.member(i), new_payload.member(i), length);
+        const std::uint64_t length = changes.elements.size();
+        new_payload.member(i).set_length(length);
+        for (std::uint64_t place = 0; place < length; ++place) {
+            copy(changes.elements[place], new_payload.member(i).element(place));
+        }
         // CTF writers add a field for the length, just before the array.
         if (is_a(type, BT_FIELD_CLASS_TYPE_DYNAMIC_ARRAY_WITH_LENGTH_FIELD) && i > 0 &&
             payload.member(i - 1).type().is_unsigned()) {

@@ -43,6 +43,8 @@ class Params {
 public:
     Params(Value map, ParamSpecs specs);
 
+    /// A null handle if it was not given.
+    Value value(const std::string& name) const { return map_[name]; }
     bool flag(const std::string& name) const { return map_[name].boolean().value_or(false); }
     std::optional<std::uint64_t> count(const std::string& name) const;
     /// Also gives a scalar as text; booleans become "yes" and "no".

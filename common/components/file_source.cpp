@@ -23,6 +23,27 @@ void suggest_merging(const bt2::Logger& log, std::size_t port_count)
     }
 }
 
+/// A second reading of a pipe. Refusing to make it would put errors in the log, where a filter
+/// only wants to know whether it can look ahead.
+class SpentPipe final : public bt2::Iterator {
+public:
+    SpentPipe(const bt2::IteratorSetup& setup, std::string path)
+        : Iterator{setup}, path_{std::move(path)}
+    {}
+
+    bool can_seek_beginning() const override { return false; }
+    bool can_seek_forward() const override { return false; }
+
+private:
+    bt2::Flow produce() override
+    {
+        throw base::Error{"`{}` is a pipe, and cannot be read twice", path_};
+    }
+    bool seek_beginning() override { return true; }
+
+    std::string path_;
+};
+
 } // namespace
 
 std::vector<std::string> port_names(const bt2::Params& params)
@@ -69,7 +90,7 @@ std::unique_ptr<bt2::Iterator> FileSource::iterate(const bt2::IteratorSetup& set
     const auto inputs = std::span{inputs_}.subspan(setup.port_index, merges_ ? inputs_.size() : 1);
     const auto pipe = std::ranges::find_if(inputs, &InputPath::is_pipe);
     if (is_being_read_[setup.port_index] && pipe != inputs.end()) {
-        throw base::Error{"`{}` is a pipe, and cannot be read twice", pipe->path};
+        return std::make_unique<SpentPipe>(setup, pipe->path);
     }
     is_being_read_[setup.port_index] = true;
     auto iterator = std::make_unique<FileIterator>(setup, inputs, options_);

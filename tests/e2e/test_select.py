@@ -41,9 +41,11 @@ def test_calls_are_kept_whole_and_in_order_and_other_events_pass(values, wanted)
     pairs, in_flight = pair(whole)
     dropped = {event["line"] for both in pairs if not wanted(*both) for event in both}
     assert 0 < len(dropped) < 2 * len(pairs)
-    # A call that never returns can meet only the conditions that its entry decides.
-    needs_exit = "outcome" in values or "min_duration" in values
-    dropped |= {e["line"] for e in in_flight if needs_exit or not wanted(e, {"value": ""})}
+    # A call that never returns has no value and no outcome, and lasts until the trace ends.
+    for begin in in_flight:
+        end = {"value": "", "duration_ns": whole[-1]["@time"] - begin["@time"]}
+        if "outcome" in values or not wanted(begin, end):
+            dropped.add(begin["line"])
     assert events(TRACE, *select(**values)) == [e for e in whole if e["line"] not in dropped]
 
 

@@ -3,7 +3,8 @@
 #include <array>
 #include <memory>
 
-#include "select/select_iterator.hpp"
+#include "analysis/conditions.hpp"
+#include "bt2/iterator.hpp"
 
 namespace babelcall::plugin {
 
@@ -12,12 +13,21 @@ public:
     static constexpr std::array params{
         bt2::ParamSpec{"function", bt2::ParamType::Scalar,
                        "Part of the name of a call's function, or of one in a sample's stack."},
-        bt2::ParamSpec{"file", bt2::ParamType::Scalar, "Part of a file name in a sample's stack."},
+        bt2::ParamSpec{"file", bt2::ParamType::Scalar, "Part of such a function's file name."},
         bt2::ParamSpec{"contains", bt2::ParamType::Scalar,
                        "Part of a call's arguments, result or exception."},
-        bt2::ParamSpec{"regex", bt2::ParamType::Boolean,
-                       "The three above are regular expressions."},
-        bt2::ParamSpec{"thread", bt2::ParamType::Scalar, "A thread's exact name."},
+        bt2::ParamSpec{"ignore", bt2::ParamType::Scalar,
+                       "Drop what passes through a function with this in its name or file."},
+        bt2::ParamSpec{"hide", bt2::ParamType::Scalar,
+                       "Remove such functions from stacks, and keep what they call."},
+        bt2::ParamSpec{"show", bt2::ParamType::Scalar, "Hide all but such functions."},
+        bt2::ParamSpec{"show-from", bt2::ParamType::Scalar,
+                       "Keep such functions and what they call, without their callers."},
+        bt2::ParamSpec{"regex", bt2::ParamType::Boolean, "All the above are regular expressions."},
+        bt2::ParamSpec{"thread", bt2::ParamType::Scalar, "A thread's exact name or id."},
+        bt2::ParamSpec{"pid", bt2::ParamType::Scalar, "A process's id."},
+        bt2::ParamSpec{"idle", bt2::ParamType::Boolean,
+                       "Keep only idle samples, or only busy ones."},
         bt2::ParamSpec{"outcome", bt2::ParamType::Choice,
                        "How a call ends: \"unknown\" is never, and \"result\" is \"returned\".",
                        "returned|raised|unknown|result"},
@@ -27,20 +37,17 @@ public:
                        "Drop calls nested deeper than this, and cut stacks to it."},
     };
     static constexpr bt2::ClassInfo info{
-        "Keep some calls or samples.",
+        "Keep some calls, samples or frames.",
         "Keeps what meets every condition that applies to it, ignoring case. A call's entry and\n"
         "exit stay together. Other events pass through.",
         params};
 
-    explicit SelectFilter(const bt2::Setup& setup) : Filter{setup}, criteria_{setup.params} {}
+    explicit SelectFilter(const bt2::Setup& setup);
 
-    std::unique_ptr<bt2::Iterator> iterate(const bt2::IteratorSetup& setup) override
-    {
-        return std::make_unique<SelectIterator>(setup, *this, criteria_);
-    }
+    std::unique_ptr<bt2::Iterator> iterate(const bt2::IteratorSetup& setup) override;
 
 private:
-    Criteria criteria_;
+    analysis::Conditions conditions_;
 };
 
 } // namespace babelcall::plugin

@@ -2,13 +2,12 @@
 
 #include <limits>
 
-#include "bt2/error.hpp"
-#include "bt2/event_copy.hpp"
+#include "events/event_writer.hpp"
 
 namespace babelcall::plugin {
 namespace {
 
-using Verdict = Ruling::Verdict;
+using Verdict = analysis::Verdict;
 
 /// About 64 MiB of messages.
 constexpr std::uint64_t greatest_weight = 65536;
@@ -19,16 +18,18 @@ constexpr std::uint64_t event_serial = std::numeric_limits<std::uint64_t>::max()
 } // namespace
 
 SelectIterator::SelectIterator(const bt2::IteratorSetup& setup, const bt2::Filter& filter,
-                               const Criteria& criteria)
-    : Iterator{setup}, filter_{filter}, criteria_{criteria}, input_{filter.open_input(*this)},
-      judge_{std::in_place, criteria}
+                               const analysis::Conditions& conditions)
+    : Iterator{setup}, filter_{filter}, conditions_{conditions}, input_{filter.open_input(*this)},
+      selector_{std::in_place, conditions}
 {}
 
 bool SelectIterator::seek_beginning()
 {
-    judge_.emplace(criteria_);
-    scout_.reset();
-    has_tried_scout_ = false;
+    selector_.emplace(conditions_);
+    look_ahead_.reset();
+    has_tried_look_ahead_ = false;
+    rewriter_.forget_tasks();
+    cuts_.reset();
     held_.clear();
     early_verdicts_.clear();
     held_weight_ = waiting_weight_ = 0;
@@ -39,7 +40,7 @@ bool SelectIterator::seek_beginning()
 bt2::Flow SelectIterator::produce()
 {
     if (held_weight_ > greatest_weight || held_.size() > 2 * greatest_weight) {
-        relieve();
+        reduce_held();
         return bt2::Flow::More;
     }
     bt2::Flow flow = bt2::Flow::End;
@@ -51,38 +52,62 @@ bt2::Flow SelectIterator::produce()
     }
     if (flow == bt2::Flow::End) {
         finish();
+        for (const std::string& warning : selector_->warnings()) {
+            filter_.log().warning("{}", warning);
+        }
     } else if (flow == bt2::Flow::Idle) {
-        give_up_when_idle();
+        stop_waiting_when_idle();
     }
     return flow;
 }
 
 void SelectIterator::receive(bt2::Message message)
 {
-    Ruling ruling = judge_->rule(message);
-    if (ruling.entry) {
-        if (const auto early = early_verdicts_.extract(*ruling.entry)) {
-            ruling.verdict = early.mapped() ? Verdict::Keep : Verdict::Drop;
-        } else {
-            settle(*ruling.entry, ruling.verdict == Verdict::Keep);
-        }
+    const analysis::Decision& decision = selector_->decide(message);
+    const bool keeps_settled = settle_all(decision);
+    for (const analysis::KeptCut& cut : decision.cuts) {
+        held_.emplace(
+            Place{decision.position, serial_++},
+            Held{bt2::Shared{message}, 0, false, std::make_unique<analysis::KeptCut>(cut)});
+        release();
     }
-    if (ruling.verdict == Verdict::Drop) {
+    if (decision.ends_settled_call ? !keeps_settled : decision.verdict == Verdict::Drop) {
         return;
     }
-    auto kept = ruling.verdict == Verdict::Shorten
-                    ? bt2::copy_with_shorter_array(*this, message, "frames", *criteria_.max_depth)
-                    : bt2::Shared{message};
-    const bool is_waiting = ruling.verdict == Verdict::Wait;
+    auto kept = rewriter_.apply(decision, message);
+    const bool is_waiting = decision.verdict == Verdict::Wait;
     if (held_.empty() && !is_waiting) {
         send(std::move(kept));
         return;
     }
     held_.emplace_hint(held_.end(),
-                       Place{ruling.position, ruling.weight > 0 ? event_serial : serial_++},
-                       Held{std::move(kept), ruling.weight, is_waiting});
-    held_weight_ += ruling.weight;
-    waiting_weight_ += is_waiting ? ruling.weight : 0;
+                       Place{decision.position, decision.weight > 0 ? event_serial : serial_++},
+                       Held{std::move(kept), decision.weight, is_waiting});
+    held_weight_ += decision.weight;
+    waiting_weight_ += is_waiting ? decision.weight : 0;
+}
+
+bool SelectIterator::settle_all(const analysis::Decision& decision)
+{
+    bool is_kept = false;
+    for (const auto& [entry, keep] : decision.settled) {
+        const auto early = early_verdicts_.extract(entry);
+        is_kept = early ? early.mapped() : keep;
+        if (!early) {
+            settle(entry, keep);
+        }
+    }
+    return is_kept;
+}
+
+// A filter cannot add event classes to its input's trace, so cuts have one of their own.
+void SelectIterator::send_cut(const analysis::KeptCut& cut, std::int64_t time)
+{
+    if (!cuts_) {
+        events::declare_event<model::CallCut>(cuts_.emplace(*this, "cuts", "cuts"), {});
+    }
+    events::send_event(*cuts_, 0, time, cut.record(), {});
+    cuts_->close_packet();
 }
 
 void SelectIterator::settle(std::uint64_t entry, bool keep)
@@ -110,7 +135,11 @@ void SelectIterator::release()
     for (auto first = held_.begin(); first != held_.end() && !first->second.is_waiting;
          first = held_.erase(first)) {
         held_weight_ -= first->second.weight;
-        send(std::move(first->second.message));
+        if (first->second.cut) {
+            send_cut(*first->second.cut, first->second.message->event_time());
+        } else {
+            send(std::move(first->second.message));
+        }
     }
     if (held_weight_ == waiting_weight_) {
         delayed_since_.reset();
@@ -118,35 +147,34 @@ void SelectIterator::release()
 }
 
 /// Too much is held, so the first waiting entry needs a verdict before its exit comes.
-void SelectIterator::relieve()
+void SelectIterator::reduce_held()
 {
     const bool is_far_from_exit = held_weight_ > greatest_weight;
-    if (is_far_from_exit && !std::exchange(has_tried_scout_, true)) {
-        start_scout();
+    if (is_far_from_exit && !std::exchange(has_tried_look_ahead_, true)) {
+        start_look_ahead();
     }
-    if (scout_ && is_far_from_exit) {
-        if (const auto keep = scout_->take_verdict(held_.begin()->first.first)) {
+    if (look_ahead_ && is_far_from_exit) {
+        if (const auto keep = look_ahead_->take_verdict(held_.begin()->first.first)) {
             return settle_first_early(*keep);
         }
-        if (scout_->advance()) {
+        if (look_ahead_->advance()) {
             return;
         }
     }
-    keep_unjudged();
+    keep_undecided();
 }
 
-void SelectIterator::start_scout()
+void SelectIterator::start_look_ahead()
 {
-    try {
-        if (input_.can_seek_beginning()) {
-            scout_.emplace(filter_.open_input(*this), criteria_, greatest_weight);
+    // A pipe can replay its start, but only to its first reading.
+    if (input_.can_seek_beginning()) {
+        if (bt2::Upstream second = filter_.open_input(*this); second.can_seek_beginning()) {
+            look_ahead_.emplace(std::move(second), conditions_, greatest_weight);
         }
-    } catch (const bt2::LibraryError&) {
-        // The input cannot be read twice after all.
     }
 }
 
-void SelectIterator::keep_unjudged()
+void SelectIterator::keep_undecided()
 {
     if (!std::exchange(has_warned_, true)) {
         filter_.log().warning("Some long calls are kept though they may not match: the input is "
@@ -156,7 +184,7 @@ void SelectIterator::keep_unjudged()
 }
 
 /// Someone who watches a live input must not wait for `main` to return.
-void SelectIterator::give_up_when_idle()
+void SelectIterator::stop_waiting_when_idle()
 {
     if (held_weight_ == waiting_weight_) {
         return;
@@ -164,16 +192,16 @@ void SelectIterator::give_up_when_idle()
     delayed_since_ = delayed_since_.value_or(Clock::now());
     if (Clock::now() - *delayed_since_ > greatest_live_delay) {
         while (held_weight_ > waiting_weight_) {
-            keep_unjudged();
+            keep_undecided();
         }
     }
 }
 
 void SelectIterator::finish()
 {
-    while (!held_.empty()) {
-        const std::uint64_t entry = held_.begin()->first.first;
-        settle(entry, judge_->keeps_unfinished(entry));
+    settle_all(selector_->finish());
+    if (cuts_) {
+        cuts_->end();
     }
 }
 

@@ -169,6 +169,55 @@ TEST_F(CallSpansTest, AnExitAfterALossVouchesForItsCallers)
     EXPECT_EQ(log.spans, (Lines{"1.1: .a 1-4 returned", "1.1: .b 5-6 returned"}));
 }
 
+TEST_F(CallSpansTest, AnExitWithoutAnIdEndsTheInnermostCallFromItsSite)
+{
+    const std::array<model::CallSite, 3> sites{};
+    for (std::int64_t time = 0; time < 2; ++time) {
+        builder.on_call_entry({origin, time},
+                              {.thread = "1.1", .function = "f", .site = &sites.at(time)});
+    }
+    // The second is a jump out of the inner call, whose own exit then matches nothing.
+    for (const std::int64_t site : {2, 0, 1}) {
+        builder.on_call_exit({origin, 5},
+                             {.thread = "1.1", .function = "f", .site = &sites.at(site)});
+    }
+    EXPECT_EQ(log.spans, (Lines{"1.1: .f 1-5 cut", "1.1: f 0-5 returned"}));
+    EXPECT_EQ(log.unfinished, Lines{"f() abandoned < f"});
+    EXPECT_EQ(log.orphans.size(), 2);
+}
+
+TEST_F(CallSpansTest, AnExitThatNamesNothingEndsTheInnermostCall)
+{
+    builder.on_call_entry({origin, 0}, {.thread = "1.1", .function = "outer"});
+    builder.on_call_entry({origin, 1}, {.thread = "1.1", .function = "inner"});
+    builder.on_call_exit({origin, 4}, {.thread = "1.1", .has_duration = false});
+    EXPECT_EQ(log.spans, Lines{"1.1: .inner 1-4 returned"});
+    EXPECT_TRUE(log.ends[0].is_duration_recorded);
+}
+
+TEST_F(CallSpansTest, TheEndOfAProcessEndsItsCallsAlone)
+{
+    enter(0, "a");
+    enter(1, "b", "2.2");
+    enter(2, "c", "1.2");
+    builder.on_process_end({origin, 8}, {1});
+    enter(9, "d");
+    builder.finish();
+    EXPECT_EQ(log.unfinished,
+              (Lines{"a(x) process ended", "b(x) running", "c(x) process ended", "d(x) running"}));
+    EXPECT_EQ(log.spans[0], "1.1: a 0-2 cut");
+}
+
+TEST_F(CallSpansTest, CallsCrossOnlyOnceTheLaterOneReturns)
+{
+    enter(0, "a");
+    enter(1, "b", "1.1", "", 1);
+    leave(2, "a");
+    EXPECT_FALSE(builder.catalog().threads()[0].calls_cross);
+    leave(3, "b", "1.1", "", 1);
+    EXPECT_TRUE(builder.catalog().threads()[0].calls_cross);
+}
+
 TEST_F(CallSpansTest, ManyCallsMayCrossInTheWorstOrder)
 {
     constexpr int count = 100'000;

@@ -66,10 +66,45 @@ TEST_F(SampleSpansTest, ASpanLastsWhileItsFunctionAndCallersStay)
     add(2, 2, "ab");
     add(4, 2, "AB");
     add(7, 3, "acb");
-    add(9, 2, "");
-    add(11, 2, "a");
+    add(9, 2, "d");
     EXPECT_EQ(finish(), (Lines{"main: .b 0-4", "main: ..b 4-7", "main: .c 4-7", "main: a 0-7",
-                               "main: a 9-11"}));
+                               "main: d 7-9"}));
+}
+
+TEST_F(SampleSpansTest, OnlyFramesOnBothSidesLastOverSamplesThatHaveNone)
+{
+    add(2, 2, "ab");
+    add(4, 2, "");
+    add(6, 2, "");
+    add(8, 2, "ac");
+    add(10, 2, "");
+    EXPECT_EQ(finish(), (Lines{"main: .b 0-2", "main: .c 6-8", "main: a 0-8"}));
+}
+
+TEST_F(SampleSpansTest, ManySamplesWithoutFramesOrOneLongOneEndTheSpans)
+{
+    add(2, 2, "a");
+    for (std::int64_t end = 4; end <= 20; end += 2) {
+        add(end, 2, "");
+    }
+    add(22, 2, "a");
+    add(522, 500, "");
+    add(524, 2, "a");
+    EXPECT_EQ(finish(), (Lines{"main: a 0-2", "main: a 20-22", "main: a 522-524"}));
+}
+
+TEST_F(SampleSpansTest, AThreadThatComesBackAfterManyOthersKeepsItsTrack)
+{
+    origin.has_hexadecimal_threads = true;
+    add(2, 2, "a", {1, 0, "430"});
+    for (std::int64_t round = 2; round < 3000; ++round) {
+        add(2 * round, 2, "b", {1, 0, "t" + std::to_string(round)});
+    }
+    add(6000, 2, "a", {1, 0, "430"});
+    const Lines spans = finish();
+    EXPECT_EQ(spans.front(), "1072: a 0-2");
+    EXPECT_EQ(std::ranges::count(spans, "1072: a 5998-6000"), 1);
+    EXPECT_EQ(builder.catalog().threads().size(), 2999);
 }
 
 TEST_F(SampleSpansTest, CpuModeBridgesNoGap)

@@ -1,22 +1,21 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 
 #include <absl/container/flat_hash_map.h>
 
 #include "bt2/upstream.hpp"
-#include "select/judge.hpp"
+#include "select/message_selector.hpp"
 
 namespace babelcall::plugin {
 
 /// A second reading of the input that runs ahead, to learn how calls end when too much lies
 /// between their entries and exits to hold in memory.
-class Scout {
+class LookAhead {
 public:
     /// It remembers only calls whose exit comes at least `distance` after their entry.
-    Scout(bt2::Upstream input, const Criteria& criteria, std::uint64_t distance)
-        : input_{std::move(input)}, judge_{criteria}, distance_{distance}
+    LookAhead(bt2::Upstream input, const analysis::Conditions& conditions, std::uint64_t distance)
+        : input_{std::move(input)}, selector_{conditions}, distance_{distance}
     {}
 
     /// Whether the call that begins at this position is to be kept, once that is known.
@@ -25,8 +24,10 @@ public:
     bool advance();
 
 private:
+    void remember(const analysis::Decision& decision, std::uint64_t least_distance);
+
     bt2::Upstream input_;
-    Judge judge_;
+    MessageSelector selector_;
     std::uint64_t distance_;
     absl::flat_hash_map<std::uint64_t, bool> verdicts_;
     bool has_ended_ = false;

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/spans.hpp"
+#include "text/pattern.hpp"
+
+namespace babelcall::analysis {
+
+/// Which calls and samples to keep. Every condition that is set must hold.
+struct Conditions {
+    /// `Unknown` is a call that never returns.
+    enum class Outcome : std::uint8_t { Returned, Raised, Unknown };
+
+    std::optional<text::Pattern> function;
+    std::optional<text::Pattern> file;
+    std::optional<text::Pattern> contains;
+    // These four look at a function's name and its file.
+    std::optional<text::Pattern> ignore;
+    std::optional<text::Pattern> hide;
+    std::optional<text::Pattern> show;
+    std::optional<text::Pattern> show_from;
+
+    std::optional<std::string> thread;
+    /// Set if the command line made a real number of `thread`, and so lost its spelling.
+    std::optional<double> thread_as_number;
+    std::optional<std::int64_t> pid;
+    std::optional<bool> idle;
+    std::optional<Outcome> outcome;
+    std::optional<std::uint64_t> min_duration_ns;
+    std::optional<std::uint64_t> max_depth;
+
+    bool change_stacks() const { return hide || show || show_from || max_depth; }
+};
+
+/// Tests things against each condition by itself, and remembers the conditions that nothing met.
+/// A condition that is not set holds.
+class ConditionTester {
+public:
+    /// What is true of a function, as bits.
+    enum Trait : std::uint8_t {
+        HasName = 1,
+        HasFile = 2,
+        IsIgnored = 4,
+        IsHidden = 8,
+        StartsSubtree = 16,
+    };
+
+    explicit ConditionTester(const Conditions& conditions) : conditions_{conditions} {}
+
+    const Conditions& conditions() const { return conditions_; }
+
+    unsigned traits_of(const Function& function)
+    {
+        const bool is_known =
+            function.index < traits_.size() && traits_[function.index] != untested;
+        return is_known ? traits_[function.index] : test(function);
+    }
+
+    /// By `thread` and `pid`.
+    bool wants(const Thread& thread);
+    bool wants_pid(std::optional<std::int64_t> pid);
+    bool wants_idle(bool is_idle);
+    bool wants_text(std::string_view text);
+    bool wants(Conditions::Outcome outcome);
+    bool wants_duration(std::optional<std::uint64_t> ns);
+
+    /// One for each condition that nothing met, with examples of what there was.
+    std::vector<std::string> warnings() const;
+
+private:
+    static constexpr std::uint8_t untested = 0xff;
+
+    struct Results {
+        bool has_matched = false;
+        std::vector<std::string> examples;
+
+        /// Returns `matches`.
+        template <typename Describe>
+        bool note(bool matches, Describe describe);
+    };
+
+    unsigned test(const Function& function);
+    bool has_wanted_name(const Thread& thread) const;
+
+    const Conditions& conditions_;
+    /// By the function's index.
+    std::vector<std::uint8_t> traits_;
+    Results function_, file_, contains_, ignore_, hide_, show_, show_from_;
+    Results thread_, pid_, idle_, outcome_;
+    std::optional<std::uint64_t> longest_ns_;
+};
+
+} // namespace babelcall::analysis

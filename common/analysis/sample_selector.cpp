@@ -1,0 +1,96 @@
+#include "analysis/sample_selector.hpp"
+
+#include <algorithm>
+
+namespace babelcall::analysis {
+
+using enum ConditionTester::Trait;
+
+unsigned SampleSelector::choose_frames(model::Frames own, model::Frames task)
+{
+    const Conditions& wanted = tester_.conditions();
+    const std::uint64_t most = wanted.change_stacks() ? wanted.max_depth.value_or(UINT64_MAX) : 0;
+    unsigned found = (wanted.function ? 0 : HasName) | (wanted.file ? 0 : HasFile) |
+                     (wanted.show_from ? 0 : StartsSubtree);
+    std::uint32_t place = 0;
+    for (const model::Frames frames : {own, task}) {
+        for (const model::Frame* const frame : frames) {
+            const unsigned traits = tester_.traits_of(catalog_.function_of(*frame));
+            found |= traits;
+            if (decision_.frames.size() < most && (found & StartsSubtree) && !(traits & IsHidden)) {
+                decision_.frames.push_back(place);
+            }
+            ++place;
+        }
+    }
+    return found;
+}
+
+void SampleSelector::decide(const model::Origin& origin, const model::TaskStack& report)
+{
+    if (!tester_.wants_pid(report.pid)) {
+        decision_.verdict = Verdict::Drop;
+        return;
+    }
+    const Decision::TaskKey key{origin.index, report.pid, report.task_id};
+    choose_frames(report.frames, {});
+    if (report.frames.empty()) {
+        tasks_.erase(key);
+    } else {
+        tasks_[key] = {{report.frames.begin(), report.frames.end()}, decision_.frames};
+    }
+    if (tester_.conditions().change_stacks()) {
+        decision_.task = key;
+        decision_.reports_task = true;
+        decision_.verdict =
+            decision_.frames.size() < report.frames.size() ? Verdict::Rewrite : Verdict::Keep;
+    }
+}
+
+void SampleSelector::decide(const model::Origin& origin, const model::Sample& sample)
+{
+    static const Task no_task;
+    const Decision::TaskKey key{origin.index, sample.pid, sample.task_id};
+    const auto running = sample.task_id != 0 ? tasks_.find(key) : tasks_.end();
+    const Task& task = running != tasks_.end() ? running->second : no_task;
+
+    const Conditions& wanted = tester_.conditions();
+    const unsigned traits = choose_frames(sample.frames, task.frames) & ~unsigned{IsHidden};
+    const bool has_state = tester_.wants_idle(sample.idle);
+    const bool has_thread =
+        wanted.thread ? tester_.wants(catalog_.sampled_thread(catalog_.process(origin, sample.pid),
+                                                              sample.iid, sample.thread))
+                      : tester_.wants_pid(sample.pid);
+    if (!has_thread || !has_state || traits != (HasName | HasFile | StartsSubtree)) {
+        decision_.verdict = Verdict::Drop;
+        return;
+    }
+    if (!wanted.change_stacks()) {
+        return;
+    }
+
+    std::vector<std::uint32_t>& kept = decision_.frames;
+    const auto own_count = static_cast<std::uint32_t>(sample.frames.size());
+    const std::span of_task{std::ranges::lower_bound(kept, own_count), kept.end()};
+    if (std::ranges::equal(of_task, task.kept, {}, [&](auto place) { return place - own_count; })) {
+        kept.resize(kept.size() - of_task.size());
+    } else {
+        // The task's report would continue this stack wrongly, so the sample takes its frames.
+        constexpr std::uint64_t multiplier = 0x9e37'79b9'7f4a'7c15;
+        std::uint64_t id = sample.stack_id + 1;
+        for (const std::uint32_t place : of_task) {
+            id = id * multiplier + task.frames[place - own_count]->id + 1;
+        }
+        decision_.task = key;
+        decision_.integers = {{"task_id", 0}, {"stack_id", id * multiplier | 1ULL << 63}};
+    }
+    // The frames that were lost lie outside the subtree.
+    if (sample.invalid && wanted.show_from) {
+        decision_.integers.emplace_back("invalid", 0);
+    }
+    if (kept.size() != own_count || !decision_.integers.empty()) {
+        decision_.verdict = Verdict::Rewrite;
+    }
+}
+
+} // namespace babelcall::analysis

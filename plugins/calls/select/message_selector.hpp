@@ -1,0 +1,25 @@
+#pragma once
+
+#include "analysis/selector.hpp"
+#include "events/message_decoder.hpp"
+
+namespace babelcall::plugin {
+
+/// Decides on messages, one after another.
+class MessageSelector final : public analysis::Selector {
+public:
+    using Selector::Selector;
+
+    const analysis::Decision& decide(bt2::Message message)
+    {
+        // Only events count, since two readings of one input agree on nothing else.
+        start(message.type() == bt2::MessageType::Event ? 1 : 0);
+        decoder_.read(message);
+        return decision();
+    }
+
+private:
+    events::MessageDecoder decoder_{*this};
+};
+
+} // namespace babelcall::plugin
