@@ -178,12 +178,12 @@ def test_packets_have_headers_and_an_index_that_agree(out):
     (trace_uuid,) = [ctf_readers.uuid_of(s.trace) for s in ctf_readers.streams(out)]
     data = (out / "stream").read_bytes()
     (entry,) = ctf_readers.index_of(out / "stream")
-    bits = 8 * len(data)
-    assert entry == (0, bits, bits, 10, 100, 0, 0, 0, 0)
-    header = (0xC1FC1FC1, trace_uuid.bytes, 0, 0, 10, 100, bits, bits, 0, 0)
+    # An event is four bytes of header and eight of payload. Trace Compass needs the padding.
+    content_bits, packet_bits = 8 * (80 + 18 * 12), 8 * 416
+    assert entry == (0, packet_bits, content_bits, 10, 100, 0, 0, 0, 0)
+    header = (0xC1FC1FC1, trace_uuid.bytes, 0, 0, 10, 100, content_bits, packet_bits, 0, 0)
     assert struct.unpack_from("<I16sI7Q", data) == header
-    # Four bytes of header and eight of payload.
-    assert len(data) == 80 + 18 * 12
+    assert 8 * len(data) == packet_bits
 
 
 def with_losses(source):
