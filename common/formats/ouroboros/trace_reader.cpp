@@ -80,6 +80,10 @@ void TraceReader::read_batch()
     }
     parser_.read(batch_);
     next_in_batch_ = 0;
+    if (batch_.status == io::ReadStatus::End) {
+        // Hundreds of short files may wait side by side, each read to its end.
+        batch_.records.shrink_to_fit();
+    }
     if (!batch_.records.empty()) {
         held_.push_back({batch_.block, timeline_.pushed() + batch_.records.size(), Clock::now()});
     }
