@@ -28,6 +28,9 @@ OPTIONS = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
 ]
 
+# The browser's own controls go by these, and not by a key's name.
+KEY_CODES = {"Tab": 9, "Enter": 13, " ": 32, "ArrowUp": 38, "ArrowDown": 40}
+
 
 class Browser:
     def __init__(self, process):
@@ -63,13 +66,15 @@ class Browser:
     def happened(self, method):
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, path, width=1000, height=600):
+    def open(self, path, width=1000, height=600, fragment=""):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.send("Emulation.setDeviceMetricsOverride", **size)
-        self.events.clear()
-        self.send("Page.navigate", url=path.as_uri())
-        while not self.happened("Page.loadEventFired"):
-            self.receive()
+        # A change of the fragment alone would load nothing.
+        for url in ["about:blank", path.as_uri() + fragment] if fragment else [path.as_uri()]:
+            self.events.clear()
+            self.send("Page.navigate", url=url)
+            while not self.happened("Page.loadEventFired"):
+                self.receive()
 
     def evaluate(self, expression):
         """The value of an expression, once the page has been drawn."""
@@ -87,8 +92,9 @@ class Browser:
         for kind in ["mousePressed", "mouseReleased"]:
             self.send("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
 
-    def press(self, key, code=0):
-        text = {"text": key} if len(key) == 1 else {}
+    def press(self, key):
+        code = KEY_CODES.get(key, 0)
+        text = {"text": key} if len(key) == 1 else {"text": "\r"} if key == "Enter" else {}
         for kind in ["keyDown", "keyUp"]:
             self.send(
                 "Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code, **text

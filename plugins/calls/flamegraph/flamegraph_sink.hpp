@@ -8,7 +8,7 @@
 
 namespace babelcall::plugin {
 
-/// Fills page.html with the summed stacks, which page.js draws.
+/// Writes a page on which to explore the summed stacks.
 class FlameGraphSink final : public components::CallTreeSink {
 public:
     static constexpr std::array params{
@@ -20,16 +20,14 @@ public:
     };
     static constexpr bt2::ClassInfo info{
         "Write a flame graph as one HTML page.",
-        "The page works offline, and has zoom, search, tooltips, a thread picker and a bottom-up\n"
-        "view.",
+        "The page works offline, and has zoom, search, a thread picker, a bottom-up view, a table\n"
+        "of functions, and each function's callers, callees and hot lines.",
         params};
 
     explicit FlameGraphSink(const bt2::Setup& setup);
 
 private:
     void write(const analysis::CallTree& tree, analysis::Metric metric) override;
-    void write_title();
-    void write_data(const analysis::CallTree& tree, analysis::Metric metric);
 
     std::optional<std::string> title_;
 };

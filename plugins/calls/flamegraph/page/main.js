@@ -1,0 +1,150 @@
+// Turns actions into states, and a state into what each part shows.
+
+let state = {};
+// What follows from the state: boxes, functions, callsCross, colors, matches, zoomed and chosen.
+const view = {};
+
+const functionsByLabel = new Map(data.functions.map(({ label }, index) => [label, index]));
+const labelInUrl = (index) => data.functions[index]?.label ?? "";
+
+function change(changes) {
+  show({ ...state, ...changes });
+  replaceUrl(state);
+}
+
+function navigate(changes) {
+  const previous = state;
+  show({ ...state, ...changes });
+  pushUrl(previous, state);
+}
+
+const actions = {
+  zoomTo: (box) => navigate({ zoom: view.boxes.addressOf(box), function: labelInUrl(box.label) }),
+  choose: (index) => change({ function: labelInUrl(index) }),
+  sortBy: (sort) => change({ sort }),
+  findInGraph(index) {
+    // A function that only one run has is drawn with that run's widths.
+    const sums = view.functions.find(({ key }) => key === index);
+    if (isComparison && view.boxes.widthOf(sums) === 0) {
+      change({ widths: state.widths === "base" ? "" : "base", zoom: "" });
+    }
+    const box = view.boxes.widestOf(index);
+    if (box) {
+      actions.zoomTo(box);
+    }
+  },
+};
+
+const threadChoices = fillThreadPicker(element("threads"));
+const graph = new Graph(view, actions);
+const table = new FunctionTable(view, actions);
+
+function showThreads() {
+  const thread = threadChoices.has(state.thread) ? state.thread : "";
+  const roots = threadChoices.get(thread);
+  element("threads").value = thread;
+  element("widths").value = state.widths === "base" ? "base" : "new";
+  element("bottom-up").checked = state.view === "bottom-up";
+  const hasBaseWidths = isComparison && state.widths === "base";
+  view.boxes = new Boxes(roots, state.view === "bottom-up", hasBaseWidths);
+  view.functions = stacks.tally(roots, (node) => stacks.labels[node]);
+  view.callsCross = roots.some((root) => stacks.threadOf(root).calls_cross);
+  showNotices(roots);
+}
+
+function showLegend() {
+  const { roots, root } = view.boxes;
+  element("legend").replaceChildren(
+    create("span", { className: "faint" }, view.colors.heading),
+    ...view.colors.legend(roots, root.total).map(
+      ([color, text]) => create("span", {}, swatch(color), text)));
+}
+
+function showSearch() {
+  element("search").value = state.search;
+  const { matches, isPattern } = state.search ? search(state.search) : {};
+  view.matches = matches;
+  element("matches").textContent = "";
+  if (matches) {
+    const { roots, root } = view.boxes;
+    const [sums] = stacks.tally(roots, (node) => matches[stacks.labels[node]] ? 0 : NONE);
+    element("matches").textContent =
+      `Matched: ${formatSums(sums ?? new Sums(), "total", root.total)}`
+      + (isPattern ? "" : ", as plain text: it is not a regular expression");
+  }
+}
+
+function showZoom() {
+  const { root } = view.boxes;
+  const box = view.zoomed = view.boxes.find(state.zoom);
+  element("focus").textContent = root.total + root.base.total > 0
+    ? `${METRIC_NAME} in ${labelOf(box.label)}: ${formatSums(box, "total", root.total)}`
+    : "There is nothing to show.";
+  element("reset").disabled = box === root;
+  graph.showZoom();
+}
+
+// Works out again only what depends on a part of the state that has changed.
+function show(next) {
+  const previous = state;
+  state = next;
+  const differs = (...keys) => keys.some((key) => previous[key] !== next[key]);
+  const hasNewBoxes = differs("thread", "widths", "view");
+  element("panes").hidden = state.table === "no";
+  element("show-table").checked = state.table !== "no";
+  view.chosen = functionsByLabel.get(state.function) ?? NONE;
+  if (hasNewBoxes) {
+    showThreads();
+  }
+  if (differs("colors")) {
+    element("colors").value = COLORINGS.has(state.colors) ? state.colors : [...COLORINGS.keys()][0];
+    view.colors = COLORINGS.get(element("colors").value)();
+  }
+  if (differs("thread", "colors")) {
+    showLegend();
+  }
+  if (differs("thread", "search")) {
+    showSearch();
+  }
+  if (hasNewBoxes || differs("zoom")) {
+    showZoom();
+  }
+  if (differs("thread", "search", "sort", "table")) {
+    table.fill(state.sort);
+  }
+  if (differs("thread", "function", "colors", "table")) {
+    table.scrollToChosen();
+    showDetails(view, actions);
+  }
+  graph.draw();
+  table.draw();
+}
+
+element("threads").hidden = isComparison;
+element("widths").hidden = !isComparison;
+COLORINGS.forEach((_, name) => element("colors").append(new Option(`Colour by ${name}`, name)));
+
+const listen = (id, type, act) => element(id).addEventListener(type, ({ target }) => act(target));
+listen("threads", "change", ({ value }) => navigate({ thread: value, zoom: "" }));
+listen("widths", "change", ({ value }) => navigate({ widths: value === "base" ? value : "" }));
+listen("bottom-up", "change", ({ checked }) =>
+  navigate({ view: checked ? "bottom-up" : "", zoom: "" }));
+listen("colors", "change", ({ value }) => change({ colors: value }));
+listen("show-table", "change", ({ checked }) => change({ table: checked ? "" : "no" }));
+listen("search", "input", ({ value }) => change({ search: value }));
+listen("reset", "click", () => actions.zoomTo(view.boxes.root));
+addEventListener("keydown", (event) => {
+  if (event.target === element("search")) {
+    if (event.key === "Enter") {
+      element(state.table === "no" ? "scroller" : "rows-scroller").focus();
+    }
+  } else if (event.key === "/") {
+    event.preventDefault();
+    element("search").select();
+  } else if (event.key === "Escape") {
+    actions.zoomTo(view.boxes.root);
+  }
+});
+addEventListener("popstate", () => show(readUrl()));
+
+show(readUrl());

@@ -1,0 +1,32 @@
+// Fills the list of threads, and returns the roots that each option's value stands for.
+function fillThreadPicker(picker) {
+  const choices = new Map();
+  const option = (name, roots) => {
+    const value = choices.size === 0 ? "" : String(choices.size);
+    choices.set(value, roots);
+    const weight = roots.reduce((sum, root) => sum + stacks.totals[root], 0);
+    return new Option(`${bounded(name)}: ${formatWeight(weight)}`, value);
+  };
+  const byProcess = new Map();
+  const heaviestFirst = (one, other) => stacks.totals[other] - stacks.totals[one] || one - other;
+  for (const root of stacks.roots.filter((node) => stacks.totals[node] > 0).sort(heaviestFirst)) {
+    const { process } = stacks.threadOf(root);
+    if (!byProcess.has(process)) {
+      byProcess.set(process, []);
+    }
+    byProcess.get(process).push(root);
+  }
+  const options = document.createDocumentFragment();
+  options.append(option("All threads", stacks.roots));
+  // The threads of two runs do not correspond.
+  for (const [process, roots] of isComparison ? [] : byProcess) {
+    const group = create("optgroup", { label: data.processes[process] });
+    if (byProcess.size > 1 && roots.length > 1) {
+      group.append(option("Whole process", roots));
+    }
+    roots.forEach((root) => group.append(option(stacks.threadOf(root).name, [root])));
+    options.append(group);
+  }
+  picker.append(options);
+  return choices;
+}
