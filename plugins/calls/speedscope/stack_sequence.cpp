@@ -80,7 +80,8 @@ void StackSequence::share_own_time(Row& row, std::size_t first_pause, std::uint6
     std::uint64_t left_ns = own_ns;
     for (const std::size_t step : pauses) {
         std::uint64_t& weight = row.steps[step].weight;
-        weight = weight == 0 ? 0 : static_cast<std::uint64_t>(Wide{weight} * own_ns / elapsed_ns);
+        weight =
+            elapsed_ns == 0 ? 0 : static_cast<std::uint64_t>(Wide{weight} * own_ns / elapsed_ns);
         left_ns -= weight;
     }
     row.steps[pauses.back()].weight += left_ns;
