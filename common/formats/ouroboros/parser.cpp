@@ -6,6 +6,7 @@
 #include "formats/ouroboros/field_extractor.hpp"
 #include "formats/ouroboros/json_repair.hpp"
 #include "formats/ouroboros/limits.hpp"
+#include "formats/ouroboros/locale_numbers.hpp"
 #include "io/file_kind.hpp"
 #include "text/clean.hpp"
 
@@ -286,7 +287,7 @@ std::string_view Parser::parse_object(std::string_view text)
 
 std::string_view Parser::parse_repaired(std::string_view text)
 {
-    std::string json = repair_json(text);
+    std::string json = repair_json(with_decimal_point(std::string{text}));
     const std::size_t size = json.size();
     json.resize(size + TextBlock::padding, ' ');
     auto error = json_parsers().validator.parse(json.data(), size, false).error();

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "formats/ouroboros/locale_numbers.hpp"
 #include "text/dates.hpp"
 
 namespace babelcall::ouroboros {
@@ -65,8 +66,10 @@ struct Builder {
                    : !read_integer(fields[Key::Dep], record.depth) ? "`dep` is not an integer"
                                                                    : "";
         }
+        const auto ungrouped = ungroup_thread(fields[Key::Th]);
         out.record = CallEntry{.call_id = fields[Key::Id],
-                               .thread = fields[Key::Th],
+                               .thread = ungrouped ? block.keep(std::string_view{*ungrouped})
+                                                   : fields[Key::Th],
                                .function = fields[Key::Fn],
                                .args = fields[Key::A],
                                .kwargs = fields[Key::K],
