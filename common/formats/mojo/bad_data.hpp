@@ -4,7 +4,7 @@
 
 namespace babelcall::mojo {
 
-/// The bytes are not a valid profile, or are past a limit. ProfileReader adds file and position.
+/// The bytes are not a valid profile, or are past a limit. The parser adds file and position.
 class BadData : public base::Error {
 public:
     using Error::Error;

@@ -187,12 +187,12 @@ void Decoder::flush()
 
 void Decoder::end_sample()
 {
+    sample_.frames = stack_;
     if (has_time_ || !has_memory_) {
         clock_.advance(sample_);
     } else {
         clock_.advance_by_interval(sample_.pid, std::max<std::int64_t>(interval_us_, 1));
     }
-    sample_.frames = stack_;
     sample_.stack_id = stack_ids_.id_of(stack_);
     if (keeps_last_stacks_) {
         auto& last = last_stacks_[{sample_.pid, sample_.thread.data()}];

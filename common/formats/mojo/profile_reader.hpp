@@ -1,28 +1,34 @@
 #pragma once
 
-#include <chrono>
 #include <deque>
 #include <exception>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "formats/mojo/decoder.hpp"
+#include "formats/mojo/profile_parser.hpp"
 
 namespace babelcall::mojo {
+
+using MakeParser =
+    std::function<std::unique_ptr<ProfileParser>(io::Input&, const std::string& name, bool strict)>;
 
 struct ReadOptions {
     /// When the recording began, in nanoseconds since the Unix epoch.
     std::int64_t start_time = 0;
-    /// Fail if the file was cut short.
+    /// Fail where the parser would warn of lost data.
     bool strict = false;
+    /// If unset, the input is MOJO.
+    MakeParser make_parser;
 };
 
-/// Reads a MOJO file as records in time order.
+/// Reads a profile as records in time order.
 class ProfileReader {
 public:
     /// `name` is for messages.
-    ProfileReader(io::Input& input, std::string name, const ReadOptions& options);
+    ProfileReader(io::Input& input, const std::string& name, const ReadOptions& options);
 
     /// Gives Data, Quiet or End. Every record before a failure is given before it is thrown.
     io::ReadStatus advance();
@@ -31,7 +37,7 @@ public:
     std::int64_t time() const { return time_; }
 
     // Known from the first record on.
-    int version() const { return version_; }
+    int version() const { return parser_->version(); }
     /// A value from the metadata that starts the file.
     std::optional<std::string> setting(std::string_view key) const;
 
@@ -41,39 +47,26 @@ public:
         floor_ = time;
         return true;
     }
-    std::vector<std::string> warnings() const { return warnings_; }
+    std::vector<std::string> warnings() const { return parser_->warnings(); }
 
 private:
-    using Clock = std::chrono::steady_clock;
-
-    io::ReadStatus decode();
-    void read_events();
-    void end_file(bool is_inside_event);
     bool gather_leading_metadata();
     void give(const Record& record, std::int64_t elapsed_us);
 
-    io::Input& input_;
-    std::string name_;
-    ReadOptions options_;
-    Scanner scanner_;
-    Decoder decoder_;
-    RawEvent event_{};
-    bool has_event_ = false;
-    std::size_t next_record_ = 0;
-    std::optional<Clock::time_point> quiet_since_;
+    std::unique_ptr<ProfileParser> parser_;
 
     /// Read ahead, so that the mode is known before the first record goes out.
     std::deque<std::pair<std::string, std::string>> leading_;
     std::size_t next_leading_ = 0;
     bool has_gathered_ = false;
+    /// What ended the gathering, and has yet to be passed on.
+    bool has_unread_record_ = false;
+    std::exception_ptr failure_;
 
-    int version_ = 0;
     Record current_;
+    std::int64_t start_time_;
     std::int64_t time_ = 0;
     std::int64_t floor_ = 0;
-    bool has_ended_ = false;
-    std::exception_ptr failure_;
-    std::vector<std::string> warnings_;
 };
 
 } // namespace babelcall::mojo

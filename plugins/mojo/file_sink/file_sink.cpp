@@ -65,12 +65,13 @@ void MojoSink::on_sample(const model::Stamp& stamp, const model::Sample& sample)
     output().end_record();
 }
 
+// The tasks of an earlier version are echion's, and its samples hold them too.
 void MojoSink::on_task_stack(const model::Stamp& stamp, const model::TaskStack& stack)
 {
     mojo::Encoder& target = encoder(stamp.origin);
     if (version_ >= 4) {
         target.add(stack, stamp.time);
-    } else {
+    } else if (stamp.origin.format_version >= 4) {
         ++dropped_reports_;
     }
 }
@@ -80,7 +81,7 @@ void MojoSink::on_task_waiters(const model::Stamp& stamp, const model::TaskWaite
     mojo::Encoder& target = encoder(stamp.origin);
     if (version_ >= 4) {
         target.add(waiters);
-    } else {
+    } else if (stamp.origin.format_version >= 4) {
         ++dropped_reports_;
     }
 }
