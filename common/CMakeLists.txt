@@ -48,6 +48,7 @@ set_source_files_properties(io/progress_bar.cpp PROPERTIES
   COMPILE_OPTIONS -fno-lto SKIP_PRECOMPILE_HEADERS ON)
 babelcall_add_library(model babelcall-base)
 babelcall_add_library(formats/mojo babelcall-io babelcall-model)
+babelcall_add_library(formats/austin_text babelcall-mojo)
 babelcall_add_library(formats/ouroboros babelcall-io babelcall-model simdjson::simdjson)
 babelcall_add_library(formats/ctf babelcall-io)
 babelcall_add_library(analysis babelcall-model babelcall-text)

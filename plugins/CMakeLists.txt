@@ -32,7 +32,7 @@ function(babelcall_add_plugin name)
   include(${name}/build.cmake OPTIONAL)
 endfunction()
 
-babelcall_add_plugin(mojo babelcall-components babelcall-mojo)
+babelcall_add_plugin(mojo babelcall-components babelcall-austin_text babelcall-mojo)
 babelcall_add_plugin(ouroboros babelcall-components babelcall-ouroboros)
 babelcall_add_plugin(calls babelcall-components)
 

@@ -83,7 +83,7 @@ std::string describe_content(std::string_view head)
     case FileKind::Mojo:
         return "a MOJO profile, which source.mojo.file reads";
     case FileKind::AustinText:
-        return "Austin's text output; to get MOJO, record with Austin 4, or with `-b` in Austin 3";
+        return "Austin's text output, which source.mojo.text reads";
     case FileKind::JsonArray:
         return "a JSON array; `jq -c '.[]'` turns one into a record per line";
     case FileKind::PrettyJson:

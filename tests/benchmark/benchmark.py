@@ -18,6 +18,7 @@ DUMMY = ("-c", "sink.utils.dummy")
 CTF = ("-c", "sink.calls.ctf", "-p", 'path="out"')
 STOCK_CTF = ("-c", "sink.ctf.fs", "-p", 'path="out"')
 COLLAPSED = ("-c", "sink.calls.collapsed", "-p", 'compat="mojo2austin"')
+SPEEDSCOPE = ("-c", "sink.calls.speedscope")
 Costs = dict[str, Cost]
 
 
@@ -141,8 +142,29 @@ def benchmark_profile(path: Path, runs: int, scratch: Path, peers: list[Path]) -
     table(["Derived", "Measured", "Target"], rows)
 
 
+def benchmark_text(profile: Path, runs: int, scratch: Path, peer: Path) -> None:
+    path = scratch / f"{profile.stem}.austin"
+    with path.open("wb") as file:
+        subprocess.run(["babeltrace2", profile, *COLLAPSED], stdout=file, check=True)
+    print(f"### `{profile.name}` as text: {path.stat().st_size / 1e6:.0f} MB\n")
+    commands: dict[str, Command] = {
+        "`austin2speedscope`": [peer, path, os.devnull],
+        "`sink.utils.dummy`": ["babeltrace2", path, *DUMMY],
+        "`sink.calls.speedscope`": ["babeltrace2", path, *SPEEDSCOPE],
+        "`sink.calls.speedscope`, ids": ["babeltrace2", path, *IDS, *SPEEDSCOPE],
+    }
+    costs = measure(commands, runs, scratch)
+    print_costs(costs, "`austin2speedscope`", {"`sink.calls.speedscope`": 50})
+    longer = inputs.repeat(path, scratch / "longer", 4)
+    fourfold = measure({"": ["babeltrace2", longer, *SPEEDSCOPE]}, 1, scratch)[""]
+    longer.unlink()
+    peaks = f"{costs['`sink.calls.speedscope`'].peak_mib:.0f} and {fourfold.peak_mib:.0f} MiB"
+    row = ["Peak memory to speedscope, this file and four times it", peaks, "flat"]
+    table(["Derived", "Measured", "Target"], [row])
+
+
 def main() -> None:
-    parts = ["trace", "profile", "provider"]
+    parts = ["trace", "profile", "text", "provider"]
     parser = argparse.ArgumentParser(prog="tests/benchmark/run", description=__doc__)
     parser.add_argument("--trace", type=Path, help="a debug.info; default: a synthesized one")
     parser.add_argument("--profile", type=Path, help="a MOJO file; default: a synthesized one")
@@ -160,12 +182,16 @@ def main() -> None:
         if "trace" in parts:
             trace = options.trace or inputs.make_trace(scratch / "synthesized.debug.info")
             benchmark_trace(trace.resolve(), options.runs, scratch)
-        if "profile" in parts:
+        if "profile" in parts or "text" in parts:
             profile = options.profile or inputs.make_profile(scratch / "synthesized.mojo")
             peers = options.mojo2austin or [
                 build / name / "bin" / "mojo2austin" for name in ("venv", "venv-newest")
             ]
-            benchmark_profile(profile.resolve(), options.runs, scratch, peers)
+            if "profile" in parts:
+                benchmark_profile(profile.resolve(), options.runs, scratch, peers)
+            if "text" in parts:
+                peer = peers[0].with_name("austin2speedscope")
+                benchmark_text(profile.resolve(), options.runs, scratch, peer)
     if "provider" in parts:
         print("### The provider\n", *provider.measure(build, options.runs), sep="\n")
 

@@ -31,6 +31,8 @@ def folder(tmp_path):
     shutil.copy(DATA / "ouroboros" / "py_values_two_runs.debug.info", tmp_path / "debug.info")
     shutil.copy(DATA / "ouroboros" / "kernel_ring.debug.info", tmp_path / "console.log")
     shutil.copy(DATA / "mojo" / "v3_full.mojo", tmp_path / "full.mojo")
+    shutil.copy(DATA / "austin_text" / "wall.austin", tmp_path / "profile.austin")
+    shutil.copy(DATA / "echion" / "fetch.mojo", tmp_path / "tasks.mojo")
     for name in ("lttng-trace", "kernel-trace"):
         shutil.copytree(DATA / "lttng" / "calls", tmp_path / name)
     return tmp_path

@@ -172,8 +172,6 @@ def test_corruption_comes_after_everything_before_it(tmp_path):
     [
         (b"MOJ\x05\x01a\0b\0", "byte 3: unknown MOJO version 5"),
         (b"MOJ\x50", "byte 3: unknown MOJO version -16"),
-        (b"# austin: 3.7.0\n# interval: 100\nP1;T0:2;a.py:f:1 100\n", "Austin's text output"),
-        (b"P12;T0:2;a.py:f:1 100\n", "Austin's text output"),
     ],
 )
 def test_what_is_not_a_known_mojo_is_named(content, message, tmp_path):

@@ -113,7 +113,6 @@ FOREIGN = {
     "a JSON array": "[\n" + ",\n".join(TEXT.splitlines()) + "\n]\n",
     "pretty-printed": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     "day-first": re.sub(r'"t":"(\d+)-(\d+)-(\d+)T', r'"t":"\3/\2/\1 ', TEXT),
-    "Austin's text output": "# austin: 3.7.0\nP1;T0:2;a.py:f:1 100\n",
     "out of range": re.sub(r'"t":"\d+', '"t":"2569', TEXT),
     "plain text, starting `hello`": "hello\nworld\n",
     "starting `late`": "\n" * 300 + "late\n",

@@ -5,7 +5,8 @@ include(GoogleTest)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(unit-tests ${sources})
 target_compile_definitions(unit-tests PRIVATE BABELCALL_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
-target_link_libraries(unit-tests PRIVATE babelcall-analysis babelcall-ctf babelcall-events babelcall-mojo
+target_link_libraries(unit-tests PRIVATE babelcall-analysis babelcall-austin_text
+                      babelcall-ctf babelcall-events babelcall-mojo
                       babelcall-ouroboros rapidcheck GTest::gmock GTest::gtest_main)
 target_include_directories(unit-tests PRIVATE .)
 target_precompile_headers(unit-tests PRIVATE

@@ -1,143 +1,12 @@
 #include "file_source/file_source.hpp"
 
-#include <charconv>
-
-#include <absl/time/clock.h>
-#include <sys/stat.h>
-
-#include "base/arithmetic.hpp"
-#include "base/error.hpp"
-#include "base/time.hpp"
-#include "components/reader_cursor.hpp"
-#include "events/event_writer.hpp"
-#include "formats/mojo/profile_reader.hpp"
-#include "io/decoded_input.hpp"
+#include "formats/mojo/wire.hpp"
 #include "io/file_input.hpp"
 #include "io/file_kind.hpp"
 #include "io/memory_input.hpp"
-#include "text/dates.hpp"
 
 namespace babelcall::plugin {
 namespace {
-
-class ProfileCursor final : public components::ReaderCursor<mojo::ProfileReader> {
-public:
-    ProfileCursor(io::Input& input, const std::string& path, const mojo::ReadOptions& options,
-                  events::FrameForm form)
-        : ReaderCursor{input, path, options}, form_{form}
-    {}
-
-    void declare(bt2::StreamWriter& stream) const override
-    {
-        events::declare_events(stream, std::type_identity<mojo::Record>{}, form_);
-        if (form_ == events::FrameForm::Ids) {
-            events::declare_event<model::Frame>(stream, form_);
-        }
-        namespace environment = events::environment;
-        stream.set_environment(environment::mojo_version, reader().version());
-        for (const auto& [name, key] : {std::pair{environment::mojo_mode, "mode"},
-                                        std::pair{environment::mojo_interval, "interval"},
-                                        std::pair{environment::mojo_austin, "austin"}}) {
-            if (const auto value = reader().setting(key)) {
-                stream.set_environment(name, *value);
-            }
-        }
-    }
-
-    void send(bt2::StreamWriter& stream) override
-    {
-        if (form_ == events::FrameForm::Ids) {
-            const auto* const sample = std::get_if<model::Sample>(&current());
-            if (sample && sample->stack_id > newest_stack_id_) {
-                newest_stack_id_ = sample->stack_id;
-                define(stream, sample->frames);
-            } else if (const auto* const task = std::get_if<model::TaskStack>(&current())) {
-                define(stream, task->frames);
-            }
-        }
-        events::send_event(stream, time(), current(), form_);
-    }
-
-private:
-    void define(bt2::StreamWriter& stream, model::Frames frames)
-    {
-        constexpr std::size_t frame_class = std::variant_size_v<mojo::Record>;
-        for (const model::Frame* const frame : frames) {
-            is_defined_.resize(std::max(is_defined_.size(), std::size_t{frame->id} + 1));
-            if (!is_defined_[frame->id]) {
-                is_defined_[frame->id] = true;
-                events::send_event(stream, frame_class, time(), *frame, form_);
-            }
-        }
-    }
-
-    events::FrameForm form_;
-    std::vector<bool> is_defined_;
-    std::uint64_t newest_stack_id_ = 0;
-};
-
-/// In nanoseconds. The `duration` trailer is best, but a killed Austin writes none.
-std::int64_t length_of_recording(const std::string& path)
-{
-    io::FileInput file{path, false};
-    io::DecodedInput decompressed{file, io::find_decompressor, path};
-    mojo::ProfileReader reader{decompressed, path, {}};
-    std::int64_t duration_us = 0;
-    try {
-        while (reader.advance() != io::ReadStatus::End) {
-            const auto* const metadata = std::get_if<model::Metadata>(&reader.current());
-            if (metadata && metadata->key == "duration") {
-                const std::string_view text = metadata->value;
-                std::from_chars(text.data(), text.data() + text.size(), duration_us);
-            }
-        }
-    } catch (const base::Error&) {
-        // The reading proper reports it.
-    }
-    duration_us = std::clamp<std::int64_t>(duration_us, 0, base::latest_time / base::ns_per_us);
-    return std::max(duration_us * base::ns_per_us, reader.time());
-}
-
-/// Austin last wrote the file as the recording ended. What is not on disk yet starts now.
-std::int64_t start_from_mtime(const std::string& path)
-{
-    struct stat status {};
-    if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
-        return absl::GetCurrentTimeNanos();
-    }
-    const std::int64_t end = absl::ToUnixNanos(absl::TimeFromTimespec(status.st_mtim));
-    return std::max<std::int64_t>(base::saturating_add(end, -length_of_recording(path)), 0);
-}
-
-class ProfileFormat final : public components::FileFormat {
-public:
-    explicit ProfileFormat(const bt2::Params& params)
-        : form_{params.choice<events::FrameForm>("frames").value_or(events::FrameForm::Inline)}
-    {
-        options_.strict = params.flag("strict");
-        const auto start = params.string("start-time");
-        starts_from_mtime_ = start == "mtime";
-        if (start && !starts_from_mtime_) {
-            options_.start_time =
-                text::parse_instant("start-time", *start, text::load_time_zone({}));
-        }
-    }
-
-    std::unique_ptr<components::RecordCursor> open(io::Input& input,
-                                                   const std::string& path) const override
-    {
-        mojo::ReadOptions options = options_;
-        if (starts_from_mtime_) {
-            options.start_time = start_from_mtime(path);
-        }
-        return std::make_unique<ProfileCursor>(input, path, options, form_);
-    }
-
-private:
-    mojo::ReadOptions options_;
-    events::FrameForm form_;
-    bool starts_from_mtime_ = false;
-};
 
 constexpr std::size_t head_size = 16;
 
@@ -160,7 +29,7 @@ double weigh(const components::Candidate& candidate)
         return components::weight::certain;
     }
     // Only the descriptor that peeked at an empty FIFO can still see that its writer has left.
-    const bool is_near = kind == io::FileKind::AustinText || candidate.path.ends_with(".mojo") ||
+    const bool is_near = candidate.path.ends_with(".mojo") ||
                          (!head.empty() && mojo::magic.starts_with(head.substr(0, 3))) ||
                          (candidate.is_pipe && head.empty());
     return candidate.is_named && is_near ? components::weight::near_miss : components::weight::none;

@@ -4,6 +4,7 @@
 
 #include "components/file_source.hpp"
 #include "components/source_queries.hpp"
+#include "profile_format.hpp"
 
 namespace babelcall::plugin {
 
@@ -11,12 +12,8 @@ class MojoSource final : public components::FileSource {
 public:
     static constexpr std::array params{
         components::inputs_param,
-        bt2::ParamSpec{"start-time", bt2::ParamType::String,
-                       "When recording began, in ISO 8601; or \"mtime\" if it ended when the file\n"
-                       "      was last written. Default: the Unix epoch."},
-        bt2::ParamSpec{"frames", bt2::ParamType::Choice,
-                       "\"ids\" is smaller and faster, but does not survive --begin.",
-                       "inline|ids"},
+        start_time_param,
+        frames_param,
         bt2::ParamSpec{"strict", bt2::ParamType::Boolean, "Fail if a file was cut short."},
         components::follow_param,
         components::merge_param,
