@@ -1,7 +1,6 @@
 #include "bt2/topology.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <vector>
 
 namespace babelcall::bt2 {
@@ -88,7 +87,7 @@ void follow_up(const bt_port* output, Producers& found)
 void* own_port_mark()
 {
     // It is odd, so no other plugin's object lies there.
-    return std::bit_cast<void*>(std::uintptr_t{0xbabe1ca1});
+    return reinterpret_cast<void*>(0xbabe1ca1); // NOLINT(performance-no-int-to-ptr)
 }
 
 Downstream look_downstream(const bt_port_output* port)
