@@ -5,6 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "base/error.hpp"
+#include "text/dates.hpp"
+#include "text/escape.hpp"
+
 namespace babelcall::text {
 namespace {
 
@@ -46,6 +50,20 @@ std::string human_share(std::uint64_t part, std::uint64_t whole)
 {
     const double share = whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
     return fmt::format("{:.1f}%", 100 * share);
+}
+
+std::uint64_t parse_duration(std::string_view parameter, const std::string& text)
+{
+    if (const auto nanoseconds = parse_seconds(text)) {
+        return static_cast<std::uint64_t>(*nanoseconds);
+    }
+    absl::Duration duration;
+    if (!absl::ParseDuration(text, &duration) || duration < absl::ZeroDuration()) {
+        throw base::Error{"Parameter `{}` must be seconds, or have a unit as in \"5ms\" "
+                          "(ns, us, ms, s, m, h), not `{}`",
+                          parameter, excerpt(text)};
+    }
+    return static_cast<std::uint64_t>(absl::ToInt64Nanoseconds(duration));
 }
 
 } // namespace babelcall::text

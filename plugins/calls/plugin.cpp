@@ -2,6 +2,9 @@
 #include "collapsed/collapsed_sink.hpp"
 #include "ctf/ctf_sink.hpp"
 #include "flamegraph/flamegraph_sink.hpp"
+#include "graph/graph_sink.hpp"
+#include "list/list_sink.hpp"
+#include "pprof/pprof_sink.hpp"
 #include "report/report_sink.hpp"
 #include "select/select_filter.hpp"
 #include "speedscope/speedscope_sink.hpp"
@@ -16,8 +19,11 @@ BABELCALL_FILTER(SelectFilter, "select");
 BABELCALL_SINK(CtfSink, "ctf");
 BABELCALL_SINK(TraceCompassSink, "tracecompass");
 BABELCALL_SINK(ReportSink, "report");
+BABELCALL_SINK(GraphSink, "graph");
 BABELCALL_SINK(TreeSink, "tree");
+BABELCALL_SINK(ListSink, "list");
 BABELCALL_SINK(CollapsedSink, "collapsed");
 BABELCALL_SINK(FlameGraphSink, "flamegraph");
 BABELCALL_SINK(SpeedscopeSink, "speedscope");
 BABELCALL_SINK(TraceEventSink, "trace-event");
+BABELCALL_SINK(PprofSink, "pprof");

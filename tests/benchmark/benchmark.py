@@ -19,6 +19,8 @@ CTF = ("-c", "sink.calls.ctf", "-p", 'path="out"')
 STOCK_CTF = ("-c", "sink.ctf.fs", "-p", 'path="out"')
 COLLAPSED = ("-c", "sink.calls.collapsed", "-p", 'compat="mojo2austin"')
 SPEEDSCOPE = ("-c", "sink.calls.speedscope")
+VIEWS = [("report", 'by="line"'), ("report", 'refresh="1s"'), ("graph", ""), ("pprof", "")]
+CALL_VIEWS = [("list", values) for values in ("", 'format="jsonl"', 'format="csv"', "tail=20")]
 Costs = dict[str, Cost]
 
 
@@ -66,6 +68,24 @@ def memory_row(costs: Costs, path: Path, scratch: Path, target: int) -> list[str
     return ["Peak memory to CTF, this file and ten times it", peaks, f"≤ {target} MiB, flat"]
 
 
+def print_views(path: Path, views: Sequence[tuple[str, str]], runs: int, scratch: Path) -> None:
+    """Each view is a sink and its parameters. Its peer is the plain report."""
+    commands: dict[str, Command] = {}
+    for sink, values in [("report", ""), *views]:
+        name = f"`sink.calls.{sink}`" + (f", `{values}`" if values else "")
+        options = ["-p", values] if values else []
+        commands[name] = ["babeltrace2", path, "-c", f"sink.calls.{sink}", *options]
+    costs = measure(commands, runs, scratch)
+    report = costs["`sink.calls.report`"].cpu_seconds
+    table(
+        ["View", "CPU s", "Peak MiB", "CPU ÷ the report's, target ≤ 1.3×"],
+        (
+            [name, f"{c.cpu_seconds:.2f}", f"{c.peak_mib:.0f}", f"{c.cpu_seconds / report:.2f}×"]
+            for name, c in costs.items()
+        ),
+    )
+
+
 def common_commands(path: Path, floor: str) -> dict[str, Command]:
     return {
         "Floor": ["babeltrace2", "-c", "source.test.floor", "-p", floor, *DUMMY],
@@ -89,6 +109,7 @@ def benchmark_trace(path: Path, runs: int, scratch: Path) -> None:
     print_costs(costs, "`jq -c .`", targets)
     rows = [floor_row(costs), sink_cost_row(costs), memory_row(costs, path, scratch, 96)]
     table(["Derived", "Measured", "Target"], rows)
+    print_views(path, VIEWS + CALL_VIEWS, runs, scratch)
 
 
 def count_samples(path: Path) -> tuple[int, float]:
@@ -140,6 +161,7 @@ def benchmark_profile(path: Path, runs: int, scratch: Path, peers: list[Path]) -
     rows.append(memory_row(costs, path, scratch, 64))
     rows.append(["Size of the CTF with ids ÷ the MOJO file", f"{stored:.2f}×", "≤ 1×"])
     table(["Derived", "Measured", "Target"], rows)
+    print_views(path, VIEWS, runs, scratch)
 
 
 def benchmark_text(profile: Path, runs: int, scratch: Path, peer: Path) -> None:

@@ -1,5 +1,6 @@
 """What the sinks that write one file do with signals, full disks, pipes and taken paths."""
 
+import gzip
 import os
 import re
 import resource
@@ -16,6 +17,7 @@ from waiting import PATIENCE, wait_until
 PROFILE = DATA / "mojo" / "v3_timeline_wall.mojo"
 TRACE = DATA / "ouroboros" / "py_threads_fork.debug.info"
 VIEWS = ["report", "tree", "collapsed", "flamegraph", "trace-event", "speedscope"]
+VIEWS += ["graph", "list", "pprof"]
 SINKS = ["sink.ouroboros.file", "sink.mojo.file", *(f"sink.calls.{view}" for view in VIEWS)]
 GOOD = b"an earlier, good file"
 
@@ -33,17 +35,22 @@ def out(tmp_path):
     return tmp_path / "folder" / "out"
 
 
+def unpacked(content):
+    return gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+
+
 def files_beside(path):
-    return {file.name: file.read_bytes() for file in path.parent.iterdir()}
+    return {file.name: unpacked(file.read_bytes()) for file in path.parent.iterdir()}
 
 
 def whole_output(source, sink):
-    return run(source, "-c", sink).stdout
+    return unpacked(run(source, "-c", sink).stdout)
 
 
 def unmarked_files_beside(path):
-    """Without the marks by which a timeline says that its input stopped early."""
+    """Without the marks by which a view says that its input stopped early."""
     marks = rb' \[input stopped early]|,\n{"ph":"i".*"input stopped early"}'
+    marks += rb"|2#Incomplete: the input stopped earlyh[\0-\xff]+|\n?Incomplete: the input .*\n"
     return {
         name: re.sub(marks, b"", content).replace(b'"complete":false', b'"complete":true')
         for name, content in files_beside(path).items()
@@ -62,7 +69,7 @@ def test_a_link_is_followed_and_not_replaced(sink, source, out, tmp_path):
     out.write_bytes(GOOD)
     (tmp_path / "link").symlink_to(out)
     run(source, *component(sink, path=tmp_path / "link", overwrite=True))
-    assert out.read_bytes() == whole_output(source, sink)
+    assert unpacked(out.read_bytes()) == whole_output(source, sink)
 
 
 @pytest.mark.parametrize(

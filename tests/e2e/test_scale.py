@@ -17,9 +17,12 @@ VIEWS = [
     "flamegraph",
     "trace-event",
     "speedscope",
+    "graph",
+    "pprof",
 ]
 CALL_SINKS = ["sink.ouroboros.file", *(f"sink.calls.{view}" for view in VIEWS)]
 SAMPLE_SINKS = ["sink.mojo.file", *CALL_SINKS[1:]]
+CALL_SINKS.append("sink.calls.list")
 MANY, DEEP, THREADS = 100_000, 50_000, 10_000
 
 # Each gives records, and how many calls return and how many never do.

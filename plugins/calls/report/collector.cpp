@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/totals.hpp"
 #include "base/arithmetic.hpp"
 #include "base/grown_to.hpp"
 #include "base/time.hpp"
@@ -22,6 +21,15 @@ typename Map::mapped_type& entry_of(Map& map, std::string_view key)
 }
 
 } // namespace
+
+Collector::Collector(analysis::Grouping grouping, bool follows_activity)
+    : tree_{{.by_line = grouping == analysis::Grouping::Line}}
+{
+    report_.grouping = grouping;
+    if (follows_activity) {
+        activity_.emplace();
+    }
+}
 
 InputRow& Collector::input_of(const model::Origin& origin)
 {
@@ -47,6 +55,9 @@ ThreadRow& Collector::row_of(const analysis::Thread& thread)
 void Collector::on_begin(const analysis::Span& span)
 {
     tree_.on_begin(span);
+    if (activity_) {
+        activity_->on_begin(span);
+    }
     if (span.is_resumed || span.track->kind == analysis::TrackKind::Task) {
         return;
     }
@@ -68,6 +79,9 @@ void Collector::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
         return;
     }
     tree_.on_end(span, end);
+    if (activity_) {
+        activity_->on_end(span, end);
+    }
     ThreadRow& thread = row_of(*span.track->thread);
     // Own times add up to the time within outermost calls, even where rounding gives the callees
     // more than their caller.
@@ -99,21 +113,48 @@ void Collector::on_orphan_exit(const model::Stamp& stamp, const analysis::Track*
 void Collector::on_unfinished(const analysis::Span& span, const analysis::UnfinishedCall& call)
 {
     tree_.on_unfinished(span, call);
-    ++row_of(*span.track->thread).in_flight;
-    InFlightRow& row = report_.in_flight.emplace_back(
-        InFlightRow{span.number, span.function, span.track->thread, std::string{span.call_id},
-                    std::string{span.args}, std::string{span.kwargs}, span.begin, call.open_ns,
-                    span.cpu, span.depth, call.state});
-    row.callers.reserve(std::min<std::size_t>(span.depth, InFlightRow::most_callers));
-    for (const analysis::Span* caller = span.caller;
-         caller && row.callers.size() < InFlightRow::most_callers; caller = caller->caller) {
-        row.callers.push_back(caller->function);
+    if (activity_) {
+        activity_->on_unfinished(span);
+        withdraw_open_calls();
     }
-    if (span.caller) {
-        callers_in_flight_.insert(span.caller->number);
-    }
+    InFlightRow row = in_flight_row(span, call.state, call.open_ns);
     if (call.last_mark) {
-        row.last_mark = std::make_unique<analysis::KeptMark>(*call.last_mark);
+        row.last_mark = std::make_shared<analysis::KeptMark>(*call.last_mark);
+    }
+    add_in_flight(std::move(row));
+}
+
+void Collector::add_in_flight(InFlightRow row)
+{
+    ++row_of(*row.thread).in_flight;
+    report_.in_flight.push_back(std::move(row));
+}
+
+void Collector::withdraw_open_calls()
+{
+    if (open_in_report_.empty()) {
+        return;
+    }
+    std::erase_if(report_.in_flight, [&](const InFlightRow& row) {
+        const bool was_open = open_in_report_.contains(row.number);
+        row_of(*row.thread).in_flight -= was_open ? 1 : 0;
+        return was_open;
+    });
+    open_in_report_.clear();
+}
+
+void Collector::on_track_idle(const analysis::Track& track)
+{
+    tree_.on_track_idle(track);
+    if (activity_) {
+        activity_->on_track_idle(track);
+    }
+}
+
+void Collector::on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark)
+{
+    if (activity_) {
+        activity_->on_mark(track, time, mark);
     }
 }
 
@@ -121,6 +162,9 @@ void Collector::on_sample(const analysis::PlacedSample& sample)
 {
     tree_.on_sample(sample);
     tasks_.add_sample(sample);
+    if (activity_) {
+        activity_->on_sample(sample);
+    }
     const analysis::Thread& thread = *sample.track.thread;
     note_time(*thread.process->origin, sample.begin);
     note_time(*thread.process->origin, sample.end);
@@ -183,22 +227,54 @@ void Collector::on_loss(const model::Stamp& stamp, const model::Loss& loss)
            loss.count.value_or(0));
 }
 
-Report& Collector::report()
+void Collector::add_up_functions(std::optional<analysis::Metric> metric)
 {
+    const auto includes = [&](const analysis::CallTree::Root& root) {
+        return !metric || root.has(*metric);
+    };
+    const bool is_by_file = report_.grouping == analysis::Grouping::File;
+    absl::flat_hash_map<std::string_view, Durations> durations_by_file;
+    if (is_by_file) {
+        for (const analysis::GroupTotals& sums : totals_by(tree_, analysis::Grouping::Function)) {
+            durations_by_file[sums.function->file].add(grown_to(durations_, sums.function->index));
+        }
+    }
     report_.functions.clear();
-    for (const analysis::GroupTotals& sums :
-         analysis::totals_by(tree_, analysis::Grouping::Function)) {
+    for (const analysis::GroupTotals& sums : totals_by(tree_, report_.grouping, includes)) {
+        FunctionRow row{.function = sums.function, .totals = sums.calls, .line = sums.line};
         if (sums.calls.calls > 0) {
-            report_.functions.push_back(
-                {sums.function, sums.calls, grown_to(durations_, sums.function->index).spread()});
+            row.spread = is_by_file ? durations_by_file[sums.function->file].spread()
+                                    : grown_to(durations_, sums.function->index).spread();
         } else if (const std::uint64_t time_ns = sums.inclusive.time_ns;
                    sums.inclusive.samples > 0) {
-            report_.functions.push_back({sums.function,
-                                         {0, 0, time_ns, time_ns, sums.own.time_ns, time_ns},
-                                         std::nullopt,
-                                         sums.inclusive,
-                                         sums.own});
+            row.totals = {0, 0, time_ns, time_ns, sums.own.time_ns, time_ns};
+            row.sampled = sums.inclusive;
+            row.sampled_self = sums.own;
+        } else {
+            continue;
         }
+        report_.functions.push_back(std::move(row));
+    }
+}
+
+Report& Collector::report(std::optional<analysis::Metric> metric,
+                          std::optional<std::uint64_t> quiet_ns)
+{
+    using analysis::Metric;
+    const bool has_only_memory = !tree_.has(Metric::Time) && tree_.has(Metric::Memory);
+    report_.metric = metric.value_or(has_only_memory ? Metric::Memory : Metric::Time);
+    report_.has_metric = tree_.roots().empty() || tree_.has(report_.metric);
+    report_.has_cpu = tree_.has(Metric::Cpu);
+    report_.is_running = quiet_ns.has_value();
+    add_up_functions(metric);
+    withdraw_open_calls();
+    report_.positions.clear();
+    if (activity_ && quiet_ns) {
+        for (InFlightRow& row : activity_->open_calls(*quiet_ns)) {
+            open_in_report_.insert(row.number);
+            add_in_flight(std::move(row));
+        }
+        report_.positions = activity_->take_positions();
     }
     report_.inputs = inputs_;
     std::erase_if(report_.inputs, [](const InputRow& row) { return !row.origin; });
@@ -213,8 +289,13 @@ Report& Collector::report()
         return std::pair{UINT64_MAX - row->total_ns, row->thread->index};
     });
     std::ranges::sort(report_.in_flight, {}, &InFlightRow::number);
-    for (InFlightRow& row : report_.in_flight) {
-        row.is_innermost = !callers_in_flight_.contains(row.number);
+    absl::flat_hash_set<std::uint64_t> callers;
+    for (std::size_t i = report_.in_flight.size(); i-- > 0;) {
+        InFlightRow& row = report_.in_flight[i];
+        row.is_innermost = callers.erase(row.number) == 0;
+        if (row.caller_number) {
+            callers.insert(*row.caller_number);
+        }
     }
     report_.tasks = tasks_.rows();
     return report_;

@@ -5,6 +5,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "report/activity.hpp"
 #include "report/report.hpp"
 #include "report/task_collector.hpp"
 
@@ -13,8 +14,12 @@ namespace babelcall::plugin::report {
 /// Makes a Report: its functions from a call tree, and the rest from the spans themselves.
 class Collector final : public analysis::SpanHandler {
 public:
-    /// As things stand. Functions come in order of appearance.
-    Report& report();
+    Collector(analysis::Grouping grouping, bool follows_activity);
+
+    const analysis::CallTree& tree() const { return tree_; }
+    /// With a `metric`, the functions are those of the inputs that have it. They are not sorted.
+    /// `quiet_ns` is for an input that goes on: how long it has been silent.
+    Report& report(std::optional<analysis::Metric> metric, std::optional<std::uint64_t> quiet_ns);
 
     void on_begin(const analysis::Span& span) override;
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
@@ -22,7 +27,8 @@ public:
                         const model::CallExit&) override;
     void on_unfinished(const analysis::Span& span, const analysis::UnfinishedCall& call) override;
     void on_calls_cross(const analysis::Track& track) override { tree_.on_calls_cross(track); }
-    void on_track_idle(const analysis::Track& track) override { tree_.on_track_idle(track); }
+    void on_track_idle(const analysis::Track& track) override;
+    void on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark) override;
     void on_sample(const analysis::PlacedSample& sample) override;
     void on_task_position(const analysis::TaskTrack& track, std::int64_t time,
                           analysis::Sites stack) override;
@@ -39,17 +45,21 @@ private:
     InputRow& input_of(const model::Origin& origin);
     void note_time(const model::Origin& origin, std::int64_t time);
     ThreadRow& row_of(const analysis::Thread& thread);
+    void add_up_functions(std::optional<analysis::Metric> metric);
+    void add_in_flight(InFlightRow row);
+    void withdraw_open_calls();
 
     Report report_;
-    analysis::CallTree tree_{{}};
+    analysis::CallTree tree_;
+    std::optional<Activity> activity_;
     TaskCollector tasks_;
     // Each by the index of its subject.
     std::vector<InputRow> inputs_;
     std::deque<ThreadRow> threads_;
     std::vector<Durations> durations_;
     absl::flat_hash_set<std::pair<std::uint32_t, std::uint32_t>> functions_of_threads_;
-    /// By their number.
-    absl::flat_hash_set<std::uint64_t> callers_in_flight_;
+    /// The numbers of the calls in the latest report that were still open.
+    absl::flat_hash_set<std::uint64_t> open_in_report_;
 };
 
 } // namespace babelcall::plugin::report

@@ -17,6 +17,16 @@ void Durations::add(std::uint64_t ns)
     min_ = std::min(min_, ns);
 }
 
+void Durations::add(const Durations& other)
+{
+    for (const auto& [key, added] : other.buckets_) {
+        Bucket& bucket = buckets_[key];
+        bucket = {bucket.count + added.count, std::max(bucket.greatest, added.greatest)};
+    }
+    count_ += other.count_;
+    min_ = std::min(min_, other.min_);
+}
+
 std::optional<Durations::Spread> Durations::spread() const
 {
     if (count_ == 0) {
@@ -36,7 +46,8 @@ std::optional<Durations::Spread> Durations::spread() const
         }
         return bucket->greatest;
     };
-    return Spread{min_, percentile(50), percentile(95), percentile(99), sorted.back().greatest};
+    return Spread{min_,           percentile(50),         percentile(95),
+                  percentile(99), sorted.back().greatest, count_};
 }
 
 } // namespace babelcall::plugin

@@ -16,9 +16,11 @@ public:
         std::uint64_t p95;
         std::uint64_t p99;
         std::uint64_t max;
+        std::uint64_t count;
     };
 
     void add(std::uint64_t ns);
+    void add(const Durations& other);
 
     /// A percentile is a duration that was added, less than 1% above the one of nearest rank.
     std::optional<Spread> spread() const;

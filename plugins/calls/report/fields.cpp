@@ -4,13 +4,18 @@
 
 namespace babelcall::plugin::report {
 
-std::array<Field, 19> fields_of(const FunctionRow& row)
+std::vector<Field> fields_of(const FunctionRow& row, const Report& report)
 {
     const auto spread = [&](std::string_view name, std::uint64_t Durations::Spread::*member) {
         return row.spread ? Field{name, (*row.spread).*member} : Field{name};
     };
-    return {{
-        {"function", row.function->name},
+    const auto if_known = [](std::string_view name, bool is_known, auto value) {
+        return is_known ? Field{name, value} : Field{name};
+    };
+    const bool has_cpu = !row.is_traced() && report.has_cpu;
+    std::vector<Field> fields{
+        if_known("function", report.grouping != analysis::Grouping::File,
+                 std::string_view{row.function->name}),
         {"file", row.function->file},
         {"kind", analysis::name_of(row.function->kind)},
         {"calls", row.totals.calls},
@@ -29,7 +34,18 @@ std::array<Field, 19> fields_of(const FunctionRow& row)
         {"self_allocated_bytes", row.sampled_self.allocated_bytes},
         {"released_bytes", row.sampled.released_bytes},
         {"self_released_bytes", row.sampled_self.released_bytes},
-    }};
+        if_known("line", row.line > 0, static_cast<std::uint64_t>(row.line)),
+        if_known("mean_ns", row.spread.has_value(),
+                 row.spread ? row.totals.total_ns / row.spread->count : 0),
+        if_known("cpu_ns", has_cpu, row.sampled.cpu_ns),
+        if_known("self_cpu_ns", has_cpu, row.sampled_self.cpu_ns),
+        if_known("gc_ns", !row.is_traced(), row.sampled.gc_ns),
+        if_known("self_gc_ns", !row.is_traced(), row.sampled_self.gc_ns),
+    };
+    if (report.has_source) {
+        fields.push_back(row.source ? Field{"source", *row.source} : Field{"source"});
+    }
+    return fields;
 }
 
 std::string_view name_of(analysis::Unfinished state)

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "report/report.hpp"
 
@@ -17,7 +17,7 @@ struct Field {
 };
 
 /// The keys of a function in JSON, which are also the columns of CSV.
-std::array<Field, 19> fields_of(const FunctionRow& row);
+std::vector<Field> fields_of(const FunctionRow& row, const Report& report);
 
 std::string_view name_of(analysis::Unfinished state);
 /// Empty for an input that is not a profile.

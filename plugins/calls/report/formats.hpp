@@ -6,9 +6,10 @@
 
 namespace babelcall::plugin::report {
 
-/// `limit` is the most rows of any one table.
+/// `limit` is the most rows of any one table. `out` may be the buffer of `output`, which gives the
+/// width.
 void write_text(const Report& report, analysis::FunctionLabels& labels, std::size_t limit,
-                io::Output& output);
+                io::Output& output, std::string& out);
 /// `limit` is the most functions.
 void write_json(const Report& report, std::size_t limit, io::Output& output);
 void write_csv(const Report& report, std::size_t limit, io::Output& output);

@@ -58,9 +58,9 @@ void write_members(JsonWriter& json, const InputRow& row)
     write_span(json, row.span);
 }
 
-void write_members(JsonWriter& json, const FunctionRow& row)
+void write_members(JsonWriter& json, const FunctionRow& row, const Report& report)
 {
-    for (const Field& field : fields_of(row)) {
+    for (const Field& field : fields_of(row, report)) {
         std::visit([&](auto value) { json.member(field.name, value); }, field.value);
     }
 }
@@ -165,6 +165,8 @@ void write_json(const Report& report, std::size_t limit, io::Output& output)
             json.object([&] {
                 if constexpr (std::is_same_v<decltype(row), const ThreadRow* const&>) {
                     write_members(json, *row, report.details_of(*row));
+                } else if constexpr (std::is_same_v<decltype(row), const FunctionRow&>) {
+                    write_members(json, row, report);
                 } else {
                     write_members(json, row);
                 }

@@ -10,12 +10,13 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "analysis/call_tree.hpp"
+#include "analysis/totals.hpp"
 #include "report/durations.hpp"
 
 // What the report says, in every format. Its manual page defines each figure.
 namespace babelcall::plugin::report {
 
+/// Or the row of a line, or of a file.
 struct FunctionRow {
     const analysis::Function* function = nullptr;
     /// For a sampled function, the times are those of its samples.
@@ -24,6 +25,8 @@ struct FunctionRow {
     /// The samples that it is in, and those that it is innermost in.
     analysis::Weights sampled;
     analysis::Weights sampled_self;
+    std::int64_t line = 0;
+    std::optional<std::string> source;
 
     bool is_traced() const { return function->kind == analysis::FunctionKind::Traced; }
 };
@@ -65,7 +68,18 @@ struct InFlightRow {
     bool is_innermost = true;
     /// Innermost first.
     std::vector<const analysis::Function*> callers;
-    std::unique_ptr<analysis::KeptMark> last_mark;
+    std::optional<std::uint64_t> caller_number;
+    std::shared_ptr<const analysis::KeptMark> last_mark;
+};
+
+/// Where a sampled thread was last seen.
+struct PositionRow {
+    static constexpr std::size_t most_sites = 4;
+
+    const analysis::Track* track = nullptr;
+    bool is_idle = false;
+    /// Innermost first.
+    std::vector<analysis::Site> sites;
 };
 
 struct TaskRow {
@@ -99,6 +113,16 @@ struct InputRow {
 };
 
 struct Report {
+    analysis::Grouping grouping = analysis::Grouping::Function;
+    /// What weighs the sampled functions in text.
+    analysis::Metric metric = analysis::Metric::Time;
+    /// Whether any input has that metric, and CPU times.
+    bool has_metric = true;
+    bool has_cpu = false;
+    /// Whether source text was asked for.
+    bool has_source = false;
+    /// Whether the input goes on.
+    bool is_running = false;
     bool is_complete = true;
     std::uint64_t calls = 0;
     std::uint64_t raised = 0;
@@ -118,11 +142,15 @@ struct Report {
     absl::flat_hash_map<const analysis::Thread*, ThreadDetails> thread_details;
     /// In order of entry.
     std::vector<InFlightRow> in_flight;
+    /// Empty unless the input goes on.
+    std::vector<PositionRow> positions;
     std::vector<const TaskRow*> tasks;
     std::vector<CommandRow> commands;
     std::map<std::string, std::uint64_t, std::less<>> depth_entries;
     /// By caller, then callee.
     std::map<std::string, std::map<std::string, std::uint64_t, std::less<>>, std::less<>> edges;
+
+    bool has_memory() const { return sampled.allocated_bytes > 0 || sampled.released_bytes > 0; }
 
     const ThreadDetails& details_of(const ThreadRow& row) const
     {

@@ -1,12 +1,14 @@
 #include <algorithm>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/time/clock.h>
 #include <fmt/format.h>
 
 #include "analysis/labels.hpp"
 #include "base/time.hpp"
 #include "report/fields.hpp"
 #include "report/formats.hpp"
+#include "report/function_tables.hpp"
 #include "text/dates.hpp"
 #include "text/escape.hpp"
 #include "text/table.hpp"
@@ -52,19 +54,22 @@ auto rank_of(const InFlightRow* row)
 class TextReport {
 public:
     TextReport(const Report& report, analysis::FunctionLabels& labels, std::size_t limit,
-               io::Output& output)
-        : report_{report}, labels_{labels}, limit_{limit}, output_{output},
+               io::Output& output, std::string& out)
+        : report_{report}, labels_{labels}, limit_{limit}, output_{output}, out_{out},
           width_{output.terminal_width().value_or(width_without_terminal)}
     {}
 
     void write()
     {
         write_summary();
-        write_inputs();
+        if (!report_.is_running) {
+            write_inputs();
+        }
+        write_positions();
         write_in_flight();
         write_abandoned();
-        write_traced_functions();
-        write_sampled_functions();
+        write_table(traced_table(report_, labels_, limit_));
+        write_table(sampled_table(report_, labels_, limit_));
         write_traced_threads();
         write_sampled_threads();
         write_tasks();
@@ -75,12 +80,13 @@ public:
 private:
     void write_line(std::string_view line)
     {
-        output_.print("{}\n", text::elide(text::printable(line), width_));
+        out_.append(text::elide(text::printable(line), width_)) += '\n';
+        output_.end_record();
     }
 
     void write_table(const Table& table)
     {
-        table.write(width_, output_.buffer());
+        table.write(width_, out_);
         output_.end_record();
     }
 
@@ -119,16 +125,17 @@ private:
     {
         return report_.sampled.time_ns > 0 ? human_share(ns, report_.sampled.time_ns) : "";
     }
-    std::string memory(std::uint64_t bytes) const { return has_memory() ? human_bytes(bytes) : ""; }
-    bool has_memory() const
+    std::string memory(std::uint64_t bytes) const
     {
-        return report_.sampled.allocated_bytes > 0 || report_.sampled.released_bytes > 0;
+        return report_.has_memory() ? human_bytes(bytes) : "";
     }
 
     void write_summary()
     {
         const analysis::Weights& sampled = report_.sampled;
-        if (!report_.is_complete) {
+        if (report_.is_running) {
+            write_line(absl::FormatTime("Still reading at %H:%M:%S", absl::Now(), zone_));
+        } else if (!report_.is_complete) {
             write_line("Incomplete: the input stopped early, so calls in flight may have returned");
         }
         if (report_.calls > 0 || !report_.in_flight.empty() || sampled.samples == 0) {
@@ -149,8 +156,8 @@ private:
         add_if(sampled.time_ns > 0, human_duration(sampled.time_ns) + " sampled");
         add_if(sampled.gc_ns > 0, sampled_share(sampled.gc_ns) + " in GC");
         add_if(sampled.idle_ns > 0, sampled_share(sampled.idle_ns) + " idle");
-        add_if(has_memory(), human_bytes(sampled.allocated_bytes) + " allocated");
-        add_if(has_memory(), human_bytes(sampled.released_bytes) + " released");
+        add_if(report_.has_memory(), human_bytes(sampled.allocated_bytes) + " allocated");
+        add_if(report_.has_memory(), human_bytes(sampled.released_bytes) + " released");
         write_phrases(std::exchange(phrases, {}));
 
         const bool has_lost_count = report_.discarded_events > 0 || report_.discarded_packets > 0;
@@ -161,6 +168,9 @@ private:
                counted(report_.discarded_packets, "discarded packet"));
         add_if(report_.losses > 0 && !has_lost_count, "an unknown number of discarded events");
         write_phrases(phrases);
+        if (!report_.has_metric) {
+            write_line(fmt::format("The input has no {}", what_is_missing(report_.metric)));
+        }
         if (std::ranges::any_of(report_.threads,
                                 [](const ThreadRow* row) { return row->thread->calls_cross; })) {
             write_line(
@@ -225,12 +235,13 @@ private:
         rows.resize(std::min(limit_, count));
         std::ranges::sort(rows, {}, rank_of);
         if (!rows.empty()) {
-            output_.write("\nCalls that never returned, longest first\n");
+            out_ += report_.is_running ? "\nCalls in flight, longest first\n"
+                                       : "\nCalls that never returned, longest first\n";
         }
         for (const InFlightRow* const row : rows) {
             write_call(*row);
         }
-        text::write_omission(count, limit_, output_.buffer());
+        text::write_omission(count, limit_, out_);
     }
 
     // Some programs leave calls by `longjmp` all the time, and that is no fault.
@@ -260,80 +271,25 @@ private:
             line += item;
         }
         if (total > 0) {
-            output_.print("\n{} left without returning, as by longjmp\n", counted(total, "call"));
+            out_ +=
+                fmt::format("\n{} left without returning, as by longjmp\n", counted(total, "call"));
             write_line(std::string_view{line}.substr(0, line.size() - 1));
         }
     }
 
-    void write_traced_functions()
+    void write_positions()
     {
-        // Concurrent calls that happen to nest are in `traced_ns` only once.
-        std::uint64_t whole_ns = report_.traced_ns;
-        for (const FunctionRow& row : report_.functions) {
-            whole_ns = std::max(whole_ns, row.is_traced() ? row.totals.inclusive_ns : 0);
-        }
-        Table table{"Traced functions",
-                    {{"Calls"},
-                     {"Raised"},
-                     {"Total"},
-                     {"Share", figure, 1},
-                     {"Self"},
-                     {"Min", figure, 4},
-                     {"p50", figure, 2},
-                     {"p95", figure, 5},
-                     {"p99", figure, 3},
-                     {"Max"},
-                     {"Function", text}},
-                    limit_};
-        for (const FunctionRow& row : report_.functions) {
-            const auto spread = [&](std::uint64_t Durations::Spread::*member) {
-                return row.spread ? human_duration((*row.spread).*member) : "";
-            };
-            if (row.is_traced()) {
-                table.add_row([&] {
-                    using Spread = Durations::Spread;
-                    return Cells{human_count(row.totals.calls),
-                                 human_count(row.totals.raised),
-                                 human_duration(row.totals.inclusive_ns),
-                                 human_share(row.totals.inclusive_ns, whole_ns),
-                                 human_duration(row.totals.self_ns),
-                                 spread(&Spread::min),
-                                 spread(&Spread::p50),
-                                 spread(&Spread::p95),
-                                 spread(&Spread::p99),
-                                 spread(&Spread::max),
-                                 labels_.label_of(*row.function)};
-                });
-            }
-        }
-        write_table(table);
-    }
-
-    void write_sampled_functions()
-    {
-        Table table{"Sampled functions",
-                    {{"Total"},
-                     {"Share"},
-                     {"Self"},
-                     {"Share", figure, 1},
-                     {"Allocated"},
-                     {"By itself", figure, 2},
-                     {"Released", figure, 3},
-                     {"Function", text}},
-                    limit_};
-        for (const FunctionRow& row : report_.functions) {
-            if (!row.is_traced()) {
-                table.add_row([&] {
-                    return Cells{sampled_time(row.totals.total_ns),
-                                 sampled_share(row.totals.total_ns),
-                                 sampled_time(row.totals.self_ns),
-                                 sampled_share(row.totals.self_ns),
-                                 memory(row.sampled.allocated_bytes),
-                                 memory(row.sampled_self.allocated_bytes),
-                                 memory(row.sampled.released_bytes),
-                                 labels_.label_of(*row.function)};
-                });
-            }
+        Table table{"Now", {{"Process"}, {"Thread", text}, {"State"}, {"In", text}}, limit_};
+        for (const PositionRow& row : report_.positions) {
+            table.add_row([&] {
+                std::string place = label_of(*row.sites[0].function, row.sites[0].line,
+                                             analysis::Grouping::Line, labels_);
+                for (const analysis::Site& caller : std::span{row.sites}.subspan(1)) {
+                    place.append(" < ").append(analysis::name_of(*caller.function));
+                }
+                return Cells{std::to_string(row.track->thread->process->pid.value_or(0)),
+                             analysis::label_of(*row.track), row.is_idle ? "idle" : "", place};
+            });
         }
         write_table(table);
     }
@@ -475,6 +431,7 @@ private:
     analysis::FunctionLabels& labels_;
     std::size_t limit_;
     io::Output& output_;
+    std::string& out_;
     std::size_t width_;
     absl::TimeZone zone_ = text::load_time_zone(std::nullopt);
 };
@@ -482,9 +439,9 @@ private:
 } // namespace
 
 void write_text(const Report& report, analysis::FunctionLabels& labels, std::size_t limit,
-                io::Output& output)
+                io::Output& output, std::string& out)
 {
-    TextReport{report, labels, limit, output}.write();
+    TextReport{report, labels, limit, output, out}.write();
 }
 
 } // namespace babelcall::plugin::report

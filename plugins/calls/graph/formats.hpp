@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+
+#include "analysis/function_labels.hpp"
+#include "graph/call_graph.hpp"
+#include "io/output.hpp"
+
+namespace babelcall::plugin::graph {
+
+struct Graph {
+    analysis::Metric metric;
+    bool is_complete;
+    /// The weight of the whole run.
+    std::uint64_t total;
+    /// The most functions to show, and the most callers and callees of each.
+    std::size_t limit;
+    std::vector<Neighbourhood> functions;
+    SummedTree tree;
+};
+
+void write_text(const Graph& graph, analysis::FunctionLabels& labels, io::Output& output);
+void write_json(const Graph& graph, io::Output& output);
+
+template <typename Row>
+std::span<const Row> first_rows(const std::vector<Row>& rows, std::size_t limit)
+{
+    return std::span{rows}.first(std::min(limit, rows.size()));
+}
+
+} // namespace babelcall::plugin::graph

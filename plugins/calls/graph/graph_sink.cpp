@@ -1,0 +1,57 @@
+#include "graph/graph_sink.hpp"
+
+#include <algorithm>
+
+#include "graph/formats.hpp"
+#include "text/escape.hpp"
+
+namespace babelcall::plugin {
+namespace {
+
+constexpr std::size_t neighbours_in_text = 10;
+constexpr std::size_t tree_rows_in_text = 100;
+
+} // namespace
+
+GraphSink::GraphSink(const bt2::Setup& setup)
+    : CallTreeSink{setup, {}}, pattern_{setup.params.string("function")},
+      format_{setup.params.choice<Format>("format").value_or(Format::Text)},
+      limit_{
+          setup.params.count("limit").value_or(pattern_ ? neighbours_in_text : tree_rows_in_text)}
+{
+    if (pattern_) {
+        matcher_.emplace("function", *pattern_, setup.params.flag("regex"));
+    }
+    if (limit_ == 0 || (format_ == Format::Json && !setup.params.count("limit"))) {
+        limit_ = SIZE_MAX;
+    }
+}
+
+void GraphSink::write(const analysis::CallTree& tree, analysis::Metric metric)
+{
+    graph::Graph graph{metric, is_complete(), tree.total_weight(metric), limit_};
+    if (matcher_ || format_ == Format::Json) {
+        graph.functions =
+            graph::neighbourhoods_of(tree, metric, [&](const analysis::Function& function) {
+                return !matcher_ || matcher_->matches(function.name);
+            });
+    }
+    if (pattern_) {
+        std::ranges::stable_partition(graph.functions, [&](const graph::Figures& match) {
+            return match.function->name == *pattern_;
+        });
+        if (graph.functions.empty()) {
+            log().warning("No function's name matches `{}`", text::excerpt(*pattern_));
+        }
+    } else {
+        graph.tree = graph::sum_tree(tree, metric, limit_);
+    }
+    if (format_ == Format::Json) {
+        graph::write_json(graph, output());
+    } else {
+        analysis::FunctionLabels labels{spans().catalog()};
+        graph::write_text(graph, labels, output());
+    }
+}
+
+} // namespace babelcall::plugin

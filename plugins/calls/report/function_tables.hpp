@@ -1,0 +1,14 @@
+#pragma once
+
+#include "analysis/function_labels.hpp"
+#include "report/report.hpp"
+#include "text/table.hpp"
+
+// The text report's tables of functions, or of their lines or files.
+namespace babelcall::plugin::report {
+
+text::Table traced_table(const Report& report, analysis::FunctionLabels& labels, std::size_t limit);
+text::Table sampled_table(const Report& report, analysis::FunctionLabels& labels,
+                          std::size_t limit);
+
+} // namespace babelcall::plugin::report
