@@ -67,13 +67,14 @@ std::optional<model::Sample> StackParser::parse(const SampleLine& line)
     }
     model::Sample sample{line.pid, line.iid.value_or(0)};
     stack_.clear();
+    KnownFrame* previous = &root_;
     for (std::string_view rest = line.stack.substr(name_rest); !rest.empty();) {
-        const std::string_view spelling = rest.substr(0, frame_length(rest));
-        if (const auto known = frames_.find(lookup(spelling)); known != frames_.end()) {
-            stack_.push_back(known->second);
-            rest.remove_prefix(spelling.size());
-        } else if (apply_marker(spelling, sample)) {
-            rest.remove_prefix(spelling.size());
+        if (KnownFrame* const known = find_first_frame(rest, *previous)) {
+            stack_.push_back(known->frame);
+            rest.remove_prefix(known->spelling.size());
+            previous = known;
+        } else if (apply_marker(rest.substr(0, frame_length(rest)), sample)) {
+            rest.remove_prefix(frame_length(rest));
         } else if (const model::Frame* const frame = take_frame(rest)) {
             stack_.push_back(frame);
         } else {
@@ -88,6 +89,18 @@ std::optional<model::Sample> StackParser::parse(const SampleLine& line)
     sample.frames = stack_;
     sample.stack_id = stack_ids_.id_of(stack_);
     return sample;
+}
+
+StackParser::KnownFrame* StackParser::find_first_frame(std::string_view stack, KnownFrame& previous)
+{
+    if (previous.next && stack.starts_with(previous.next->spelling)) {
+        const std::string_view after = stack.substr(previous.next->spelling.size());
+        if (after.empty() || (after.starts_with(';') && !after.starts_with(";L"))) {
+            return previous.next;
+        }
+    }
+    const auto known = frames_.find(lookup(stack.substr(0, frame_length(stack))));
+    return previous.next = known == frames_.end() ? nullptr : &known->second;
 }
 
 /// Removes the shortest start of a stack that is a frame; null if there is none.
@@ -111,7 +124,7 @@ const model::Frame* StackParser::take_frame(std::string_view& stack)
 const model::Frame* StackParser::learn_frame(std::string_view spelling)
 {
     if (const auto known = frames_.find(lookup(spelling)); known != frames_.end()) {
-        return known->second;
+        return known->second.frame;
     }
     const std::string cleaned = text::clean(spelling.substr(1));
     const auto frame = parse_frame(cleaned);
@@ -119,7 +132,9 @@ const model::Frame* StackParser::learn_frame(std::string_view spelling)
         return nullptr;
     }
     count_spelling(spelling);
-    return frames_[lookup(spelling)] = table_.intern(*frame);
+    auto& [key, known] = *frames_.try_emplace(lookup(spelling)).first;
+    known = {key, table_.intern(*frame)};
+    return known.frame;
 }
 
 /// Text has a thread's id in decimal where MOJO has it in hexadecimal.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
 
 #include "formats/austin_text/syntax.hpp"
 #include "formats/mojo/stack_ids.hpp"
@@ -23,13 +24,24 @@ public:
     std::size_t bytes() const { return table_.bytes() + spelling_bytes_; }
 
 private:
+    struct KnownFrame {
+        std::string_view spelling;
+        const model::Frame* frame = nullptr;
+        /// What followed it last. That usually follows again, and comparing is cheaper than
+        /// hashing.
+        KnownFrame* next = nullptr;
+    };
+
+    KnownFrame* find_first_frame(std::string_view stack, KnownFrame& previous);
     const model::Frame* take_frame(std::string_view& stack);
     const model::Frame* learn_frame(std::string_view spelling);
     std::string_view thread_of(std::string_view spelling);
     void count_spelling(std::string_view spelling);
 
     model::FrameTable table_;
-    absl::flat_hash_map<std::string, const model::Frame*> frames_;
+    absl::node_hash_map<std::string, KnownFrame> frames_;
+    /// Stands before the outermost frame.
+    KnownFrame root_;
     absl::flat_hash_map<std::string, std::string_view> threads_;
     std::size_t spelling_bytes_ = 0;
     mojo::StackIds stack_ids_;

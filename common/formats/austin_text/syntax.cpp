@@ -54,7 +54,7 @@ std::optional<std::int64_t> take_last_number(std::string_view& text, std::string
 bool take_metrics(std::string_view& line, SampleLine& sample)
 {
     if (const auto memory = take_last_number(line, ",")) {
-        const auto idle = take_last_number(line, ",");
+        const std::int64_t idle = take_last_number(line, ",").value_or(-1);
         const auto time = take_last_number(line, " ");
         sample.is_full = true;
         sample.metric = time.value_or(0);
