@@ -16,9 +16,12 @@ import profiles
 import traces
 from harness import component, params
 from live import running
+from test_provider_plugins import two_machines_read_live
 from traces import MS, call, entry, leave
 from views import CONTROLS, HOSTILE, view
 from waiting import PATIENCE, wait_until
+
+pytest_plugins = ["lttng"]
 
 HOME = "\x1b[H"
 
@@ -59,6 +62,15 @@ def test_reports_of_a_followed_file_are_appended_and_show_what_is_open(tmp_path)
         assert process.wait(PATIENCE) == 2
     last = json_reports(out)[-1]
     assert (len(last["in_flight"]), last["threads"][0]["in_flight"]) == (1, 1)
+
+
+def test_live_lttng_is_reported_while_the_programs_run(relayd, tmp_path):
+    out = tmp_path / "out"
+    with two_machines_read_live(relayd, refreshing(format="json", path=out)):
+        wait_until(lambda: any(report["calls"] == 500 for report in json_reports(out)))
+    *earlier, last = json_reports(out)
+    assert (last["complete"], last["calls"]) == (True, 500)
+    assert {report["complete"] for report in earlier} == {False}
 
 
 def test_a_piped_profile_shows_where_it_is_now_and_ends_with_the_usual_report(tmp_path):
