@@ -101,7 +101,9 @@ std::string label_of(const Function& function, std::int64_t line, Grouping group
     if (grouping == Grouping::Function || line <= 0) {
         return labels.label_of(function);
     }
-    return fmt::format("{} ({}:{})", name_of(function), labels.place_of(function), line);
+    const std::string_view place = labels.place_of(function);
+    return fmt::format("{} ({}{}{})", name_of(function), place, place.empty() ? "line " : ":",
+                       line);
 }
 
 } // namespace babelcall::analysis

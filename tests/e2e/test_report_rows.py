@@ -58,6 +58,10 @@ def test_lines_and_files_add_up_as_in_mojo2austins_output(name, by, key):
     } == austin_sums.totals(profile(name), key)
 
 
+def test_a_line_of_an_unknown_file_is_called_a_line(tmp_path):
+    assert "  f (line 7)\n" in view("report", lines_profile(tmp_path, [("", 7)]), by="line")
+
+
 def test_calls_within_one_file_count_once_in_it(tmp_path):
     (row,) = rows(shop_calls(tmp_path), by="file")
     assert (row["calls"], row["outermost_ns"], row["self_ns"]) == (5, 200 * MS, 200 * MS)
