@@ -1,6 +1,7 @@
 #include "bt2/plugin.hpp"
 #include "collapsed/collapsed_sink.hpp"
 #include "ctf/ctf_sink.hpp"
+#include "diff/diff_sink.hpp"
 #include "flamegraph/flamegraph_sink.hpp"
 #include "graph/graph_sink.hpp"
 #include "list/list_sink.hpp"
@@ -24,6 +25,7 @@ BABELCALL_SINK(TreeSink, "tree");
 BABELCALL_SINK(ListSink, "list");
 BABELCALL_SINK(CollapsedSink, "collapsed");
 BABELCALL_SINK(FlameGraphSink, "flamegraph");
+BABELCALL_SINK(DiffSink, "diff");
 BABELCALL_SINK(SpeedscopeSink, "speedscope");
 BABELCALL_SINK(TraceEventSink, "trace-event");
 BABELCALL_SINK(PprofSink, "pprof");

@@ -86,6 +86,18 @@ def print_views(path: Path, views: Sequence[tuple[str, str]], runs: int, scratch
     )
 
 
+def diff_row(path: Path, runs: int, scratch: Path) -> list[str]:
+    earlier = inputs.repeat(path, scratch / "earlier", 1)
+    sinks = {"report": ["sink.calls.report"], "diff": ["sink.calls.diff", "-p", 'base="earlier"']}
+    commands: dict[str, Command] = {
+        name: ["babeltrace2", earlier, path, "-c", *sink] for name, sink in sinks.items()
+    }
+    costs = measure(commands, runs, scratch)
+    earlier.unlink()
+    ratio = costs["diff"].cpu_seconds / costs["report"].cpu_seconds
+    return ["`sink.calls.diff` ÷ the report, on this file and a copy", f"{ratio:.2f}×", "≤ 1.3×"]
+
+
 def common_commands(path: Path, floor: str) -> dict[str, Command]:
     return {
         "Floor": ["babeltrace2", "-c", "source.test.floor", "-p", floor, *DUMMY],
@@ -108,6 +120,7 @@ def benchmark_trace(path: Path, runs: int, scratch: Path) -> None:
     costs = measure(commands, runs, scratch)
     print_costs(costs, "`jq -c .`", targets)
     rows = [floor_row(costs), sink_cost_row(costs), memory_row(costs, path, scratch, 96)]
+    rows.append(diff_row(path, runs, scratch))
     table(["Derived", "Measured", "Target"], rows)
     print_views(path, VIEWS + CALL_VIEWS, runs, scratch)
 
@@ -159,6 +172,7 @@ def benchmark_profile(path: Path, runs: int, scratch: Path, peers: list[Path]) -
     stored = costs["`sink.calls.ctf`, ids"].output_bytes / size
     rows = [floor_row(costs), floor_row(costs, ", ids"), sink_cost_row(costs)]
     rows.append(memory_row(costs, path, scratch, 64))
+    rows.append(diff_row(path, runs, scratch))
     rows.append(["Size of the CTF with ids ÷ the MOJO file", f"{stored:.2f}×", "≤ 1×"])
     table(["Derived", "Measured", "Target"], rows)
     print_views(path, VIEWS, runs, scratch)

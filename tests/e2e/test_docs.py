@@ -33,6 +33,8 @@ def folder(tmp_path):
     shutil.copy(DATA / "mojo" / "v3_full.mojo", tmp_path / "full.mojo")
     shutil.copy(DATA / "austin_text" / "wall.austin", tmp_path / "profile.austin")
     shutil.copy(DATA / "echion" / "fetch.mojo", tmp_path / "tasks.mojo")
+    for name in ("before.mojo", "after.mojo"):
+        shutil.copy(DATA / "cases" / name, tmp_path)
     for name in ("lttng-trace", "kernel-trace"):
         shutil.copytree(DATA / "lttng" / "calls", tmp_path / name)
     return tmp_path

@@ -10,14 +10,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from harness import DATA, component, params, run
+from harness import DATA, params, run
 from live import running
+from views import sink_options
 from waiting import PATIENCE, wait_until
 
 PROFILE = DATA / "mojo" / "v3_timeline_wall.mojo"
 TRACE = DATA / "ouroboros" / "py_threads_fork.debug.info"
 VIEWS = ["report", "tree", "collapsed", "flamegraph", "trace-event", "speedscope"]
-VIEWS += ["graph", "list", "pprof"]
+VIEWS += ["graph", "list", "pprof", "diff"]
 SINKS = ["sink.ouroboros.file", "sink.mojo.file", *(f"sink.calls.{view}" for view in VIEWS)]
 GOOD = b"an earlier, good file"
 
@@ -44,7 +45,7 @@ def files_beside(path):
 
 
 def whole_output(source, sink):
-    return unpacked(run(source, "-c", sink).stdout)
+    return unpacked(run(source, *sink_options(sink)).stdout)
 
 
 def unmarked_files_beside(path):
@@ -59,16 +60,16 @@ def unmarked_files_beside(path):
 
 def test_a_file_is_replaced_only_when_asked(sink, source, out):
     out.write_bytes(GOOD)
-    assert "overwrite=yes" in run(source, *component(sink, path=out), status=1).stderr
+    assert "overwrite=yes" in run(source, *sink_options(sink, path=out), status=1).stderr
     assert files_beside(out) == {"out": GOOD}
-    run(source, *component(sink, path=out, overwrite=True))
+    run(source, *sink_options(sink, path=out, overwrite=True))
     assert files_beside(out) == {"out": whole_output(source, sink)}
 
 
 def test_a_link_is_followed_and_not_replaced(sink, source, out, tmp_path):
     out.write_bytes(GOOD)
     (tmp_path / "link").symlink_to(out)
-    run(source, *component(sink, path=tmp_path / "link", overwrite=True))
+    run(source, *sink_options(sink, path=tmp_path / "link", overwrite=True))
     assert unpacked(out.read_bytes()) == whole_output(source, sink)
 
 
@@ -78,13 +79,13 @@ def test_a_link_is_followed_and_not_replaced(sink, source, out, tmp_path):
 )
 def test_an_unwritable_path_is_named(sink, source, path, cause, tmp_path):
     (tmp_path / "file").touch()
-    result = run(source, *component(sink, path=path, overwrite=True), cwd=tmp_path, status=1)
+    result = run(source, *sink_options(sink, path=path, overwrite=True), cwd=tmp_path, status=1)
     assert f"`{path}`: {cause}" in result.stderr
 
 
 def test_a_full_device_is_reported(sink, source):
     with open("/dev/full", "wb") as full:
-        assert "No space left" in run(source, "-c", sink, stdout=full, status=1).stderr
+        assert "No space left" in run(source, *sink_options(sink), stdout=full, status=1).stderr
 
 
 def small_disk():
@@ -95,21 +96,21 @@ def small_disk():
 def test_a_full_disk_leaves_no_half_written_file(sink, source, out, replaces):
     if replaces:
         out.write_bytes(GOOD)
-    arguments = component(sink, path=out, overwrite=True)
+    arguments = sink_options(sink, path=out, overwrite=True)
     assert "File too large" in run(source, *arguments, preexec_fn=small_disk, status=1).stderr
     assert files_beside(out) == ({"out": GOOD} if replaces else {})
 
 
 def test_a_run_that_reads_nothing_leaves_nothing(sink, out, tmp_path):
     (tmp_path / "debug.info").write_text("not a trace\n")
-    run(tmp_path / "debug.info", *component(sink, path=out), status=1)
+    run(tmp_path / "debug.info", *sink_options(sink, path=out), status=1)
     assert files_beside(out) == {}
 
 
 def test_a_failure_upstream_keeps_a_good_file_or_else_what_was_read(sink, source, out, tmp_path):
     broken = tmp_path / source.name
     broken.write_bytes(source.read_bytes() + b"\x63")
-    arguments = [broken, *params(strict=True), *component(sink, path=out, overwrite=True)]
+    arguments = [broken, *params(strict=True), *sink_options(sink, path=out, overwrite=True)]
     run(*arguments, status=1)
     assert unmarked_files_beside(out) == {"out": whole_output(source, sink)}
     out.write_bytes(GOOD)
@@ -119,7 +120,7 @@ def test_a_failure_upstream_keeps_a_good_file_or_else_what_was_read(sink, source
 
 def stop_after_reading(source, sink, out, number):
     """Follows a file until it has all been read, and then sends a signal."""
-    arguments = [source, *params(follow=True), *component(sink, path=out, overwrite=True)]
+    arguments = [source, *params(follow=True), *sink_options(sink, path=out, overwrite=True)]
     with running(*arguments) as process:
 
         def has_read_all():
@@ -136,6 +137,8 @@ def stop_after_reading(source, sink, out, number):
 
 
 def test_sigint_leaves_a_complete_file(sink, source, out):
+    if sink == "sink.calls.diff":
+        pytest.skip("the signal may come before its second input is read")
     assert stop_after_reading(source, sink, out, signal.SIGINT) == 2
     assert unmarked_files_beside(out) == {"out": whole_output(source, sink)}
 
@@ -150,6 +153,6 @@ def test_being_killed_leaves_the_good_file_alone(sink, source, out, number):
 def test_a_closed_pipe_ends_the_run_quietly(sink, source):
     reader, writer = os.pipe()
     os.close(reader)
-    with running(source, "-c", sink, stdout=writer, stderr=subprocess.PIPE) as process:
+    with running(source, *sink_options(sink), stdout=writer, stderr=subprocess.PIPE) as process:
         os.close(writer)
         assert (process.stderr.read(), process.wait(PATIENCE)) == (b"", 0)

@@ -7,6 +7,7 @@ import profiles
 import pytest
 from harness import DATA, SANITIZED, TIMEOUT, command, component, environment, run
 from traces import call, entry, leave, write
+from views import sink_options
 
 VIEWS = [
     "ctf",
@@ -15,6 +16,7 @@ VIEWS = [
     "tree",
     "collapsed",
     "flamegraph",
+    "diff",
     "trace-event",
     "speedscope",
     "graph",
@@ -66,7 +68,7 @@ def size_of(path):
 
 def convert(path, sink, out):
     """Output that grew with the square of the input would be thousands of times its size."""
-    run(path, *component(sink, path=out))
+    run(path, *sink_options(sink, path=out))
     assert 0 < size_of(out) < 100 * size_of(path)
 
 
@@ -133,6 +135,6 @@ def short_and_long(tmp_path_factory):
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer holds on to freed memory")
 @pytest.mark.parametrize("sink", ["sink.mojo.file", *CALL_SINKS])
 def test_memory_does_not_grow_with_the_input(sink, short_and_long, tmp_path):
-    arguments = component(sink, path=tmp_path / "out", overwrite=True)
+    arguments = sink_options(sink, path=tmp_path / "out", overwrite=True)
     short, long = (peak_mib(*inputs, *arguments, tmp_path=tmp_path) for inputs in short_and_long)
     assert long < short + 6

@@ -42,6 +42,14 @@ def view(sink, *inputs, **values):
     return run(*inputs, *component(f"sink.calls.{sink}", **values)).stdout.decode()
 
 
+def sink_options(sink, **values):
+    """The options that add any sink to one input. A diff gets an earlier run too."""
+    if sink != "sink.calls.diff":
+        return component(sink, **values)
+    earlier = DATA / "cases" / "subtree.debug.info"
+    return [earlier, *component(sink, base=earlier.name, format="csv", **values)]
+
+
 def view_on_terminal(sink, *inputs, columns=80, env=None, **values):
     controller, terminal = pty.openpty()
     tty.setraw(terminal)

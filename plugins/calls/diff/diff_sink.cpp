@@ -1,0 +1,118 @@
+#include "diff/diff_sink.hpp"
+
+#include <set>
+
+#include "base/error.hpp"
+#include "text/escape.hpp"
+
+namespace babelcall::plugin {
+namespace {
+
+using analysis::Grouping;
+
+constexpr std::size_t rows_in_text = 30;
+
+} // namespace
+
+DiffSink::DiffSink(const bt2::Setup& setup)
+    : SpanSink{setup, collector_}, base_{setup.params.string("base").value_or("")},
+      metric_{setup.params.choice<analysis::Metric>("metric")},
+      grouping_{setup.params.choice<Grouping>("by").value_or(Grouping::Function)},
+      normalizes_{setup.params.flag("normalize")},
+      format_{setup.params.choice<Format>("format").value_or(Format::Text)},
+      limit_{setup.params.count("limit").value_or(format_ == Format::Text ? rows_in_text : 0)},
+      gate_{setup.params.string("fail-above")},
+      collector_{{.by_line = grouping_ == Grouping::Line || format_ == Format::Html}},
+      runs_{spans().catalog()}
+{
+    if (format_ == Format::Html && grouping_ != Grouping::Function) {
+        throw base::Error{"format=\"html\" draws functions, and lists the lines of each. For "
+                          "another `by`, the formats are \"text\", \"json\" and \"csv\""};
+    }
+}
+
+void DiffSink::on_message(bt2::Message message)
+{
+    SpanSink::on_message(message);
+    runs_.note(message);
+}
+
+// Throws if a run has nothing to compare, since all would seem new or gone.
+analysis::Metric DiffSink::choose_metric() const
+{
+    const auto [metric, warning] = analysis::choose_metric(collector_.tree(), metric_);
+    if (!warning.empty()) {
+        log().warning("{}", warning);
+    }
+    // By run, then whether it is sampled and whether its times leave out waiting.
+    std::array<std::set<std::pair<bool, bool>>, 2> kinds;
+    for (const analysis::CallTree::Root& root : collector_.tree().roots()) {
+        if (root.has(metric)) {
+            const bool is_cpu_time =
+                metric == analysis::Metric::Time && root.origin->mode == model::Mode::Cpu;
+            kinds.at(runs_.is_base(*root.origin) ? 0 : 1).emplace(root.is_sampled, is_cpu_time);
+        }
+    }
+    if (kinds[0].empty() || kinds[1].empty()) {
+        constexpr std::size_t most_names = 4;
+        throw base::Error{"The {} run, {}, has no calls or samples with the metric \"{}\"",
+                          kinds[0].empty() ? "base" : "new",
+                          text::printable(diff::listed(runs_.names(kinds[0].empty()), most_names)),
+                          analysis::name_of(metric)};
+    }
+    if (kinds[0] != kinds[1]) {
+        log().warning("The runs were recorded in different ways (calls, wall time or CPU time), "
+                      "so their figures may not be comparable");
+    }
+    return metric;
+}
+
+void DiffSink::write(const diff::Result& result)
+{
+    const std::size_t limit = limit_ == 0 ? SIZE_MAX : limit_;
+    switch (format_) {
+    case Format::Text:
+        return diff::write_text(result, limit, output());
+    case Format::Json:
+        return diff::write_json(result, limit, output());
+    case Format::Csv:
+        return diff::write_csv(result, limit, output());
+    case Format::Html:
+        return diff::write_html(result, spans().catalog(), collector_.tree(), runs_, output());
+    }
+}
+
+void DiffSink::write_view()
+{
+    runs_.split(base_);
+    components::warn_of_missing_spans(log(), spans());
+    const analysis::Metric metric = choose_metric();
+    diff::FunctionMatches matches{spans().catalog(), collector_.tree(), runs_};
+    const auto compare_by = [&](Grouping grouping) {
+        return diff::compare({metric, grouping, normalizes_}, collector_, runs_, matches);
+    };
+    const diff::Comparison comparison = compare_by(grouping_);
+    diff::Result result{comparison,         matches,       runs_.names(true),
+                        runs_.names(false), is_complete(), std::nullopt};
+    // A reading that stopped early fails anyway, and proves nothing.
+    if (gate_ && is_complete()) {
+        result.verdict = grouping_ == Grouping::Function
+                             ? gate_->judge(comparison)
+                             : gate_->judge(compare_by(Grouping::Function));
+    }
+    if (!result.verdict || !result.verdict->fails()) {
+        write(result);
+        return;
+    }
+    const std::string failure = text::printable(diff::describe_verdict(result));
+    try {
+        write(result);
+        output().commit();
+    } catch (const io::ClosedPipe&) {
+        // A reader that leaves early must not turn a failure into success.
+        throw base::Error{"{}", failure};
+    }
+    throw base::Error{"{}", failure};
+}
+
+} // namespace babelcall::plugin
