@@ -27,6 +27,7 @@ public:
     void on_call_entry(const Stamp& stamp, const model::CallEntry& entry) override;
     void on_call_exit(const Stamp& stamp, const model::CallExit& exit) override;
     void on_call_cut(const Stamp& stamp, const model::CallCut& cut) override;
+    void on_redundant_event() override { keep_if(false); }
     void on_depth_entry(const Stamp& stamp, const model::DepthEntry& entry) override;
     void on_sample(const Stamp& stamp, const model::Sample& sample) override;
     void on_task_stack(const Stamp& stamp, const model::TaskStack& task) override;

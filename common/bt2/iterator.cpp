@@ -93,12 +93,14 @@ Upstream Filter::open_input(const Iterator& reader) const
     if (!bt_port_is_connected(bt_port_input_as_port_const(port))) {
         throw LibraryError{"The input port is not connected"};
     }
-    bt_message_iterator* iterator = nullptr;
-    if (bt_message_iterator_create_from_message_iterator(reader.raw(), input_, &iterator) < 0) {
-        throw LibraryError{"Cannot start reading the input"};
-    }
-    return Upstream{Owned<bt_message_iterator>::adopt(iterator), look_upstream(port),
-                    [&reader] { return reader.must_stop(); }};
+    const auto open = [this, &reader] {
+        bt_message_iterator* iterator = nullptr;
+        if (bt_message_iterator_create_from_message_iterator(reader.raw(), input_, &iterator) < 0) {
+            throw LibraryError{"Cannot start reading the input"};
+        }
+        return Owned<bt_message_iterator>::adopt(iterator);
+    };
+    return Upstream{open, look_upstream(port), [&reader] { return reader.must_stop(); }};
 }
 
 } // namespace babelcall::bt2

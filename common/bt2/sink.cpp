@@ -30,13 +30,15 @@ void Sink::connect()
             bt_port_input_as_port_const(bt_self_component_port_input_as_port_input(port)))) {
         throw LibraryError{"The input port is not connected"};
     }
-    bt_message_iterator* iterator = nullptr;
-    if (bt_message_iterator_create_from_sink_component(as_sink(raw()), port, &iterator) < 0) {
-        throw LibraryError{"Cannot start reading the input"};
-    }
+    const auto open = [this, port] {
+        bt_message_iterator* iterator = nullptr;
+        if (bt_message_iterator_create_from_sink_component(as_sink(raw()), port, &iterator) < 0) {
+            throw LibraryError{"Cannot start reading the input"};
+        }
+        return Owned<bt_message_iterator>::adopt(iterator);
+    };
     const Producers producers = look_upstream(bt_self_component_port_input_as_port_input(port));
-    upstream_.emplace(Owned<bt_message_iterator>::adopt(iterator), producers,
-                      [this] { return is_interrupted(); });
+    upstream_.emplace(open, producers, [this] { return is_interrupted(); });
     keeps_control_ = producers.has_own && is_command_line_tool();
 }
 

@@ -35,6 +35,10 @@ protected:
     /// Called once, unless the graph never ran.
     virtual void finish(Ending ending) = 0;
 
+    /// For `on_message`, to look ahead.
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): messages come only once it is connected.
+    Upstream& input() { return *upstream_; }
+
     /// For `finish`, once an output is written.
     void warn_if_incomplete(Ending ending) const;
 

@@ -16,23 +16,57 @@ bool Upstream::is_cut_off()
     return !producers_.has_own || (producers_.has_foreign && now - *stopping_since_ > longest_wait);
 }
 
-Flow Upstream::fetch(Batch& batch)
+Flow Upstream::fetch()
 {
-    if (is_cut_off()) {
+    if (has_ended_ || is_cut_off()) {
         return Flow::End;
     }
+    bt_message_array_const messages = nullptr;
     std::uint64_t count = 0;
-    switch (bt_message_iterator_next(iterator_->raw(), &batch.messages, &count)) {
+    switch (bt_message_iterator_next(iterator_->raw(), &messages, &count)) {
     case BT_MESSAGE_ITERATOR_NEXT_STATUS_OK:
-        batch.count = count;
+        for (std::uint64_t i = 0; i < count; ++i) {
+            queue_.push_back(Shared<Message>::adopt(messages[i]));
+        }
         return Flow::More;
     case BT_MESSAGE_ITERATOR_NEXT_STATUS_AGAIN:
         return stopping_since_ ? Flow::End : Flow::Idle;
     case BT_MESSAGE_ITERATOR_NEXT_STATUS_END:
+        has_ended_ = true;
         return Flow::End;
     default:
         throw LibraryError{"Cannot get the next messages"};
     }
+}
+
+Flow Upstream::refill()
+{
+    if (next_ >= queue_.size() - next_) {
+        queue_.erase(queue_.begin(),
+                     queue_.begin() + static_cast<std::ptrdiff_t>(std::exchange(next_, 0)));
+    }
+    if (!queue_.empty()) {
+        return Flow::More;
+    }
+    if (failure_) {
+        std::rethrow_exception(failure_);
+    }
+    return fetch();
+}
+
+Message Upstream::peek(std::size_t distance)
+{
+    try {
+        while (queue_.size() - next_ <= distance) {
+            if (failure_ || fetch() != Flow::More) {
+                return {};
+            }
+        }
+    } catch (const LibraryError&) {
+        failure_ = std::current_exception();
+        return {};
+    }
+    return *queue_[next_ + distance];
 }
 
 bool Upstream::can_seek_beginning() const
@@ -51,6 +85,10 @@ bool Upstream::can_seek_forward() const
 
 bool Upstream::seek_beginning()
 {
+    queue_.clear();
+    next_ = position_ = 0;
+    has_ended_ = false;
+    failure_ = nullptr;
     const auto result = bt_message_iterator_seek_beginning(iterator_->raw());
     if (result < 0) {
         throw LibraryError{"Cannot seek to the beginning of the input"};

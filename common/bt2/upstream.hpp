@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "bt2/message.hpp"
 #include "bt2/topology.hpp"
@@ -25,22 +28,34 @@ enum class Flow {
 /// sources would go on to the end of their traces, so they are cut off.
 class Upstream {
 public:
-    Upstream(Owned<bt_message_iterator> iterator, Producers producers,
-             std::function<bool()> must_stop)
-        : iterator_{std::move(iterator)}, producers_{producers}, must_stop_{std::move(must_stop)}
+    /// Makes an iterator on the port, which only the reading component can do.
+    using Open = std::function<Owned<bt_message_iterator>()>;
+
+    Upstream(Open open, Producers producers, std::function<bool()> must_stop)
+        : open_{std::move(open)}, iterator_{open_()}, producers_{producers}, must_stop_{std::move(
+                                                                                 must_stop)}
     {}
 
     /// Passes one batch of messages to `receive`.
     template <typename Receive>
     Flow read(Receive&& receive)
     {
-        Batch batch;
-        const Flow flow = fetch(batch);
-        for (std::uint64_t i = 0; i < batch.count; ++i) {
-            receive(Message{batch.messages[i]});
+        const Flow flow = refill();
+        for (std::size_t left = std::min(queue_.size() - next_, largest_batch); left > 0; --left) {
+            const Shared<Message> message = std::move(queue_[next_++]);
+            ++position_;
+            receive(*message);
         }
         return flow;
     }
+
+    /// How many messages `read` has passed on.
+    std::uint64_t position() const { return position_; }
+    /// The message that `read` will pass on after `distance` others, which are all held till then.
+    /// A null handle if the input is quiet, or ends or fails before it. `receive` may call this.
+    Message peek(std::size_t distance);
+    /// Starts another reading of the same input, which must be able to seek its beginning.
+    Upstream read_again() const { return Upstream{open_, producers_, must_stop_}; }
 
     bool can_seek_beginning() const;
     bool can_seek_forward() const;
@@ -48,25 +63,24 @@ public:
     bool seek_beginning();
 
 private:
-    struct Batch {
-        bt_message_array_const messages = nullptr;
-        std::uint64_t count = 0;
+    static constexpr std::size_t largest_batch = 64;
 
-        ~Batch()
-        {
-            for (std::uint64_t i = 0; i < count; ++i) {
-                put_ref(messages[i]);
-            }
-        }
-    };
-
-    Flow fetch(Batch& batch);
+    Flow refill();
+    Flow fetch();
     bool is_cut_off();
 
+    Open open_;
     Owned<bt_message_iterator> iterator_;
     Producers producers_;
     std::function<bool()> must_stop_;
     std::optional<std::chrono::steady_clock::time_point> stopping_since_;
+    /// Those before `next_` have been passed on.
+    std::vector<Shared<Message>> queue_;
+    std::size_t next_ = 0;
+    std::uint64_t position_ = 0;
+    bool has_ended_ = false;
+    /// What `peek` met. It is thrown once the messages before it have been read.
+    std::exception_ptr failure_;
 };
 
 } // namespace babelcall::bt2

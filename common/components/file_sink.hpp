@@ -27,7 +27,10 @@ protected:
     /// False if an error or Ctrl-C stopped the reading. Known from `write_end` on.
     bool is_complete() const { return is_complete_; }
 
-    void on_message(bt2::Message message) override { has_records_ |= reader_.read(message); }
+    void on_message(bt2::Message message) override
+    {
+        has_records_ |= reader_.read(message, input());
+    }
     void on_idle() override { output_.flush(); }
 
 private:

@@ -2,12 +2,64 @@
 
 namespace babelcall::events {
 
-Decode CallDecoder::bind(bt2::EventClass type, bt2::StreamClass)
+Decode CallDecoder::bind_entry(bt2::EventClass type, bt2::StreamClass stream_type)
+{
+    Decode decode;
+    if (StringSlot{type.payload(), "source_file"}) {
+        bind_schema<ExpandedEntry>(
+            decode, type,
+            [this](const model::Origin& origin, std::int64_t time, const ExpandedEntry& entry) {
+                pass_expanded({origin, time}, entry);
+            });
+        return decode;
+    }
+    bind_schema<model::CallEntry>(
+        decode, type,
+        [this](const model::Origin& origin, std::int64_t time, const model::CallEntry& entry) {
+            if (functions_.has_given(origin, entry)) {
+                return handler_.on_redundant_event();
+            }
+            handler_.on_call_entry({origin, time}, entry);
+        });
+    const ThreadSlots slots{stream_type};
+    if (!decode || !slots.pid || !slots.tid || !slots.name) {
+        return decode;
+    }
+    return [this, slots, decode](model::Origin& origin, std::int64_t time, bt2::Event event) {
+        threads_.thread_of({origin, time}, slots, event);
+        decode(origin, time, event);
+    };
+}
+
+void CallDecoder::pass_expanded(const model::Stamp& stamp, const ExpandedEntry& entry)
+{
+    site_key_ = std::tie(entry.function, entry.source_file, entry.source_line);
+    auto& [key, site] = *sites_.try_emplace(site_key_).first;
+    site = {std::get<1>(key), entry.source_line};
+    if (!entry.procname.empty()) {
+        handler_.on_thread_name(stamp, {entry.thread, entry.procname});
+    }
+    handler_.on_call_entry(stamp, {.call_id = entry.call_id,
+                                   .thread = entry.thread,
+                                   .function = entry.function,
+                                   .args = entry.args,
+                                   .kwargs = entry.kwargs,
+                                   .cpu = entry.cpu,
+                                   .site = &site});
+}
+
+Decode CallDecoder::bind(bt2::EventClass type, bt2::StreamClass stream_type)
 {
     using Handler = model::RecordHandler;
-    Decode decode;
-    bind_schema<model::CallEntry>(decode, type, pass_to<&Handler::on_call_entry>(handler_));
-    bind_schema<model::CallExit>(decode, type, pass_to<&Handler::on_call_exit>(handler_));
+    Decode decode = bind_entry(type, stream_type);
+    bind_schema<model::CallExit>(
+        decode, type,
+        [this](const model::Origin& origin, std::int64_t time, const model::CallExit& exit) {
+            if (functions_.has_given(origin, exit)) {
+                return handler_.on_redundant_event();
+            }
+            handler_.on_call_exit({origin, time}, exit);
+        });
     bind_schema<model::DepthEntry>(decode, type, pass_to<&Handler::on_depth_entry>(handler_));
     bind_schema<model::Edge>(decode, type, pass_to<&Handler::on_edge>(handler_));
     bind_schema<model::Other>(decode, type, pass_to<&Handler::on_other>(handler_));

@@ -1,18 +1,31 @@
 #include "events/message_decoder.hpp"
 
 #include "events/call_decoder.hpp"
+#include "events/expanded.hpp"
+#include "events/function_decoder.hpp"
+#include "events/map_decoder.hpp"
+#include "events/mark_decoder.hpp"
 #include "events/sample_decoder.hpp"
+#include "events/trace_compass_decoder.hpp"
 
 namespace babelcall::events {
 
-MessageDecoder::MessageDecoder(model::RecordHandler& handler) : handler_{handler}
+MessageDecoder::MessageDecoder(model::RecordHandler& handler, DecodingOptions options)
+    : handler_{handler}, context_{std::move(options)}, threads_{handler}
 {
-    decoders_.push_back(std::make_unique<CallDecoder>(handler, origins_));
+    auto maps = std::make_unique<MapDecoder>(handler, context_);
+    auto functions = std::make_unique<FunctionDecoder>(handler, context_, threads_, *maps);
+    decoders_.push_back(std::make_unique<CallDecoder>(handler, origins_, threads_, *functions));
     decoders_.push_back(std::make_unique<SampleDecoder>(handler));
+    decoders_.push_back(std::make_unique<TraceCompassDecoder>(handler, threads_));
+    decoders_.push_back(std::move(functions));
+    decoders_.push_back(std::move(maps));
+    decoders_.push_back(std::make_unique<MarkDecoder>(handler, threads_));
 }
 
-bool MessageDecoder::read(bt2::Message message)
+bool MessageDecoder::read(bt2::Message message, bt2::Upstream& input)
 {
+    context_.input = &input;
     switch (message.type()) {
     case bt2::MessageType::Event:
         return read_event(message);
@@ -87,19 +100,32 @@ model::Origin& MessageDecoder::origin_of(bt2::Stream stream)
     const bt2::Trace trace = stream.trace();
     KnownTrace& known = traces_[trace.raw()];
     if (!known.origin) {
-        model::Origin& origin = origins_.emplace_back();
-        known = {bt2::Shared{trace}, &origin};
-        origin.index = static_cast<std::uint32_t>(origins_.size() - 1);
-        // A trace read from CTF has its name only in its environment.
-        origin.name = trace.environment("trace_name").string().value_or(trace.name());
-        origin.hostname = trace.environment("hostname").string().value_or("");
-        for (const auto& decoder : decoders_) {
-            decoder->describe(trace, origin);
-        }
+        known = {bt2::Shared{trace}, &add_trace(trace)};
     }
     latest_stream_ = stream;
     latest_origin_ = known.origin;
     return *latest_origin_;
+}
+
+model::Origin& MessageDecoder::add_trace(bt2::Trace trace)
+{
+    const auto expanded_from = trace.environment(expanded_from_key).string();
+    const std::string identity = expanded_from ? std::string{*expanded_from} : identity_of(trace);
+    if (const auto other = unjoined_.extract({identity, !expanded_from})) {
+        return *other.mapped();
+    }
+    model::Origin& origin = origins_.emplace_back();
+    origin.index = static_cast<std::uint32_t>(origins_.size() - 1);
+    // A trace read from CTF has its name only in its environment.
+    origin.name = trace.environment("trace_name").string().value_or(trace.name());
+    origin.hostname = trace.environment("hostname").string().value_or("");
+    for (const auto& decoder : decoders_) {
+        decoder->describe(trace, origin);
+    }
+    if (expanded_from || !origin.hostname.empty()) {
+        unjoined_.emplace(Identity{identity, expanded_from.has_value()}, &origin);
+    }
+    return origin;
 }
 
 } // namespace babelcall::events

@@ -2,12 +2,15 @@
 
 #include <array>
 #include <deque>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include <absl/container/node_hash_map.h>
 
 #include "events/decoder.hpp"
+#include "events/decoding_context.hpp"
+#include "events/thread_contexts.hpp"
 
 namespace babelcall::events {
 
@@ -15,12 +18,12 @@ namespace babelcall::events {
 class MessageDecoder {
 public:
     /// `handler` is only remembered here.
-    explicit MessageDecoder(model::RecordHandler& handler);
+    MessageDecoder(model::RecordHandler& handler, DecodingOptions options);
     MessageDecoder(const MessageDecoder&) = delete;
     MessageDecoder& operator=(const MessageDecoder&) = delete;
 
-    /// Returns whether the message held a record.
-    bool read(bt2::Message message);
+    /// Returns whether the message held a record. `input`, which gave it, serves to look ahead.
+    bool read(bt2::Message message, bt2::Upstream& input);
 
 private:
     // These two hold their key, so that nothing else can take its address.
@@ -32,18 +35,25 @@ private:
         bt2::Shared<bt2::Trace> trace;
         model::Origin* origin = nullptr;
     };
+    /// What joins a trace and the calls that were expanded from it.
+    using Identity = std::pair<std::string, bool>;
 
     bool read_event(bt2::Message message);
     void read_loss(bt2::Message message);
     const Binding& binding_of(bt2::Message message);
     model::Origin& origin_of(bt2::Stream stream);
+    model::Origin& add_trace(bt2::Trace trace);
 
     model::RecordHandler& handler_;
+    DecodingContext context_;
+    ThreadContexts threads_;
     std::deque<model::Origin> origins_;
     /// The first that knows an event class decodes it.
     std::vector<std::unique_ptr<Decoder>> decoders_;
     absl::node_hash_map<const void*, Binding> bindings_;
     absl::node_hash_map<const void*, KnownTrace> traces_;
+    /// Origins that have only one of the two so far, and whether that is the expanded one.
+    std::multimap<Identity, model::Origin*> unjoined_;
 
     std::array<std::pair<bt2::EventClass, const Binding*>, 2> recent_bindings_{};
     bt2::Stream latest_stream_;

@@ -31,8 +31,8 @@ struct CallKey {
     {
         const bool is_anonymous = id.empty() && function.empty() && !site;
         return base::is_same_text(id, innermost.id) &&
-               (is_anonymous ||
-                (site == innermost.site && base::is_same_text(function, innermost.function)));
+               (is_anonymous || ((site == innermost.site || !id.empty()) &&
+                                 base::is_same_text(function, innermost.function)));
     }
 };
 

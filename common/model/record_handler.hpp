@@ -14,6 +14,9 @@ public:
     virtual void on_call_entry(const Stamp&, const CallEntry&) {}
     virtual void on_call_exit(const Stamp&, const CallExit&) {}
     virtual void on_call_cut(const Stamp&, const CallCut&) {}
+    /// The event in hand adds no call, as when another gives the same one. A filter must drop it,
+    /// since it would count once that other is gone.
+    virtual void on_redundant_event() {}
     virtual void on_exec(const Stamp&, const Exec&) {}
     virtual void on_depth_entry(const Stamp&, const DepthEntry&) {}
     virtual void on_edge(const Stamp&, const Edge&) {}

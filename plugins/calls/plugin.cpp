@@ -2,6 +2,7 @@
 #include "collapsed/collapsed_sink.hpp"
 #include "ctf/ctf_sink.hpp"
 #include "diff/diff_sink.hpp"
+#include "expand/expand_filter.hpp"
 #include "flamegraph/flamegraph_sink.hpp"
 #include "graph/graph_sink.hpp"
 #include "list/list_sink.hpp"
@@ -16,6 +17,7 @@
 using namespace babelcall::plugin;
 
 BABELCALL_PLUGIN(calls, "Convert, filter and view calls and samples");
+BABELCALL_FILTER(ExpandFilter, "expand");
 BABELCALL_FILTER(SelectFilter, "select");
 BABELCALL_SINK(CtfSink, "ctf");
 BABELCALL_SINK(TraceCompassSink, "tracecompass");

@@ -37,6 +37,9 @@ def folder(tmp_path):
         shutil.copy(DATA / "cases" / name, tmp_path)
     for name in ("lttng-trace", "kernel-trace"):
         shutil.copytree(DATA / "lttng" / "calls", tmp_path / name)
+    shutil.copytree(DATA / "functions-32" / "trace", tmp_path / "function-trace")
+    shutil.copy(DATA / "functions-32" / "add.nm", tmp_path / "app.nm")
+    (tmp_path / "target-root").mkdir()
     return tmp_path
 
 

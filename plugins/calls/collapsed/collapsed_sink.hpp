@@ -17,6 +17,8 @@ public:
         bt2::ParamSpec{"compat", bt2::ParamType::Choice,
                        "Print each sample and the metadata exactly as this program does.",
                        "mojo2austin"},
+        events::sysroot_param,
+        events::symbols_param,
     };
     static constexpr bt2::ClassInfo info{
         "Write folded stacks, for flamegraph.pl and speedscope.",

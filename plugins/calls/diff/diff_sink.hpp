@@ -28,6 +28,8 @@ public:
                        "Default: text. HTML is a differential flame graph.", "text|json|csv|html"},
         bt2::ParamSpec{"limit", bt2::ParamType::Count,
                        "The most rows to show; 0 for all. Default: 30 in text, else all."},
+        events::sysroot_param,
+        events::symbols_param,
     };
     static constexpr bt2::ClassInfo info{
         "Compare two runs.",

@@ -17,6 +17,8 @@ public:
         components::metric_param,
         bt2::ParamSpec{"title", bt2::ParamType::Scalar,
                        "The page's heading. Default: the names of the inputs."},
+        events::sysroot_param,
+        events::symbols_param,
     };
     static constexpr bt2::ClassInfo info{
         "Write a flame graph as one HTML page.",

@@ -21,6 +21,8 @@ public:
         bt2::ParamSpec{"limit", bt2::ParamType::Count,
                        "The most rows of each list; 0 for all. Default: the heaviest in text, else "
                        "all."},
+        events::sysroot_param,
+        events::symbols_param,
     };
     static constexpr bt2::ClassInfo info{
         "Show who calls a function, and what it calls.",

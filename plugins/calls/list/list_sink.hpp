@@ -18,6 +18,8 @@ public:
         bt2::ParamSpec{"format", bt2::ParamType::Choice, "Default: text.", "text|jsonl|csv"},
         bt2::ParamSpec{"tail", bt2::ParamType::Count,
                        "List only this many of the last calls to end, and those in flight."},
+        events::sysroot_param,
+        events::symbols_param,
     };
     static constexpr bt2::ClassInfo info{
         "List calls, one to a line.",

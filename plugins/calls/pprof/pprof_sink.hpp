@@ -13,6 +13,8 @@ public:
     static constexpr std::array params{
         components::path_param,
         components::overwrite_param,
+        events::sysroot_param,
+        events::symbols_param,
     };
     static constexpr bt2::ClassInfo info{
         "Write a profile for pprof.",

@@ -28,6 +28,8 @@ public:
                        "The most rows to show; 0 for all. Default: 30 in text, else all."},
         bt2::ParamSpec{"refresh", bt2::ParamType::Scalar,
                        "Also report this often while the input runs: seconds, or as in \"500ms\"."},
+        events::sysroot_param,
+        events::symbols_param,
     };
     static constexpr bt2::ClassInfo info{
         "Report where time went, what failed and what hung.",

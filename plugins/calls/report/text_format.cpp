@@ -194,8 +194,12 @@ private:
 
     void write_call(const InFlightRow& row)
     {
-        write_line(fmt::format("  {}({}{}{})", labels_.short_label_of(*row.function), row.args,
-                               row.args.empty() || row.kwargs.empty() ? "" : ", ", row.kwargs));
+        const std::string values = fmt::format(
+            "({}{}{})", row.args, row.args.empty() || row.kwargs.empty() ? "" : ", ", row.kwargs);
+        // A demangled name has its parameters already.
+        const bool is_whole = values == "()" && row.function->name.find('(') != std::string::npos;
+        write_line(fmt::format("  {}{}", labels_.short_label_of(*row.function),
+                               is_whole ? "" : values.c_str()));
         write_line(fmt::format("      since {} on thread {}{}", instant(row.started),
                                analysis::label_of(*row.thread), explanation_of(row.state)));
         if (!row.callers.empty()) {

@@ -25,8 +25,9 @@ bool LookAhead::advance()
 {
     bt2::Flow flow = bt2::Flow::End;
     try {
-        flow = input_.read(
-            [this](bt2::Message message) { remember(selector_.decide(message), distance_); });
+        flow = input_.read([this](bt2::Message message) {
+            remember(selector_.decide(message, input_), distance_);
+        });
     } catch (const bt2::LibraryError&) {
         // The main reading will meet the same fault, and report it in its place.
     }

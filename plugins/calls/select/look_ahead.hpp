@@ -14,8 +14,9 @@ namespace babelcall::plugin {
 class LookAhead {
 public:
     /// It remembers only calls whose exit comes at least `distance` after their entry.
-    LookAhead(bt2::Upstream input, const analysis::Conditions& conditions, std::uint64_t distance)
-        : input_{std::move(input)}, selector_{conditions}, distance_{distance}
+    LookAhead(bt2::Upstream input, const analysis::Conditions& conditions,
+              const events::DecodingOptions& options, std::uint64_t distance)
+        : input_{std::move(input)}, selector_{conditions, options.silenced()}, distance_{distance}
     {}
 
     /// Whether the call that begins at this position is to be kept, once that is known.

@@ -39,7 +39,7 @@ std::optional<text::Pattern> read_pattern(const bt2::Params& params, const std::
 
 } // namespace
 
-SelectFilter::SelectFilter(const bt2::Setup& setup) : Filter{setup}
+SelectFilter::SelectFilter(const bt2::Setup& setup) : Filter{setup}, options_{setup}
 {
     using Outcome = analysis::Conditions::Outcome;
     const bt2::Params& given = setup.params;
@@ -72,7 +72,7 @@ SelectFilter::SelectFilter(const bt2::Setup& setup) : Filter{setup}
 
 std::unique_ptr<bt2::Iterator> SelectFilter::iterate(const bt2::IteratorSetup& setup)
 {
-    return std::make_unique<SelectIterator>(setup, *this, conditions_);
+    return std::make_unique<SelectIterator>(setup, *this, conditions_, options_);
 }
 
 } // namespace babelcall::plugin

@@ -5,6 +5,7 @@
 
 #include "analysis/conditions.hpp"
 #include "bt2/iterator.hpp"
+#include "events/decoding_context.hpp"
 
 namespace babelcall::plugin {
 
@@ -35,6 +36,8 @@ public:
                        "The shortest call to keep: seconds, or with a unit as in \"5ms\"."},
         bt2::ParamSpec{"max-depth", bt2::ParamType::Count,
                        "Drop calls nested deeper than this, and cut stacks to it."},
+        events::sysroot_param,
+        events::symbols_param,
     };
     static constexpr bt2::ClassInfo info{
         "Keep some calls, samples or frames.",
@@ -48,6 +51,7 @@ public:
 
 private:
     analysis::Conditions conditions_;
+    events::DecodingOptions options_;
 };
 
 } // namespace babelcall::plugin

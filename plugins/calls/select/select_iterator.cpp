@@ -18,14 +18,15 @@ constexpr std::uint64_t event_serial = std::numeric_limits<std::uint64_t>::max()
 } // namespace
 
 SelectIterator::SelectIterator(const bt2::IteratorSetup& setup, const bt2::Filter& filter,
-                               const analysis::Conditions& conditions)
-    : Iterator{setup}, filter_{filter}, conditions_{conditions}, input_{filter.open_input(*this)},
-      selector_{std::in_place, conditions}
+                               const analysis::Conditions& conditions,
+                               const events::DecodingOptions& options)
+    : Iterator{setup}, filter_{filter}, conditions_{conditions}, options_{options},
+      input_{filter.open_input(*this)}, selector_{std::in_place, conditions, options}
 {}
 
 bool SelectIterator::seek_beginning()
 {
-    selector_.emplace(conditions_);
+    selector_.emplace(conditions_, options_);
     look_ahead_.reset();
     has_tried_look_ahead_ = false;
     rewriter_.forget_tasks();
@@ -63,7 +64,7 @@ bt2::Flow SelectIterator::produce()
 
 void SelectIterator::receive(bt2::Message message)
 {
-    const analysis::Decision& decision = selector_->decide(message);
+    const analysis::Decision& decision = selector_->decide(message, input_);
     const bool keeps_settled = settle_all(decision);
     for (const analysis::KeptCut& cut : decision.cuts) {
         held_.emplace(
@@ -169,7 +170,7 @@ void SelectIterator::start_look_ahead()
     // A pipe can replay its start, but only to its first reading.
     if (input_.can_seek_beginning()) {
         if (bt2::Upstream second = filter_.open_input(*this); second.can_seek_beginning()) {
-            look_ahead_.emplace(std::move(second), conditions_, greatest_weight);
+            look_ahead_.emplace(std::move(second), conditions_, options_, greatest_weight);
         }
     }
 }

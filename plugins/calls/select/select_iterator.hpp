@@ -20,7 +20,7 @@ namespace babelcall::plugin {
 class SelectIterator final : public bt2::Iterator {
 public:
     SelectIterator(const bt2::IteratorSetup& setup, const bt2::Filter& filter,
-                   const analysis::Conditions& conditions);
+                   const analysis::Conditions& conditions, const events::DecodingOptions& options);
 
     bool can_seek_beginning() const override { return input_.can_seek_beginning(); }
     bool can_seek_forward() const override { return input_.can_seek_forward(); }
@@ -56,6 +56,7 @@ private:
 
     const bt2::Filter& filter_;
     const analysis::Conditions& conditions_;
+    const events::DecodingOptions& options_;
     bt2::Upstream input_;
     std::optional<MessageSelector> selector_;
     std::optional<LookAhead> look_ahead_;

@@ -14,8 +14,10 @@ namespace babelcall::plugin {
 /// is too long to keep.
 class SpeedscopeSink final : analysis::SpanHandler, public components::SpanSink {
 public:
-    static constexpr std::array params{components::path_param, components::overwrite_param,
-                                       components::metric_param};
+    static constexpr std::array params{
+        components::path_param, components::overwrite_param, components::metric_param,
+        events::sysroot_param,  events::symbols_param,
+    };
     static constexpr bt2::ClassInfo info{
         "Write a file in speedscope's own format.",
         "Gives each thread a profile, in which the calls and samples of one function add up to\n"

@@ -17,7 +17,12 @@ namespace babelcall::plugin {
 /// Writes each span as a pair of Trace Event `B` and `E` events.
 class TraceEventSink final : analysis::SpanHandler, public components::SpanSink {
 public:
-    static constexpr std::array params{components::path_param, components::overwrite_param};
+    static constexpr std::array params{
+        components::path_param,
+        components::overwrite_param,
+        events::sysroot_param,
+        events::symbols_param,
+    };
     static constexpr bt2::ClassInfo info{
         "Write Trace Event JSON, for Perfetto.",
         "Gives each thread, lane and asyncio task a row of nested slices, with arguments and\n"

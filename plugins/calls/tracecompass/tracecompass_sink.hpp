@@ -11,11 +11,15 @@ namespace babelcall::plugin {
 class TraceCompassSink final : public components::TraceSink, private analysis::SpanHandler {
 public:
     static constexpr std::array params{
-        components::trace_sink_params[0], components::trace_sink_params[1],
+        components::trace_sink_params[0],
+        components::trace_sink_params[1],
         bt2::ParamSpec{"names", bt2::ParamType::Choice,
                        "How functions are named: plainly, by a hidden state snapshot (the "
                        "default), or as `0x0 (/name)`.",
-                       "snapshot|paths"}};
+                       "snapshot|paths"},
+        events::sysroot_param,
+        events::symbols_param,
+    };
     static constexpr bt2::ClassInfo info{
         "Write a trace that Trace Compass draws as flame views.",
         "Writes calls and sampled stacks as one CTF trace, which Trace Compass opens with no "
@@ -25,7 +29,7 @@ public:
     explicit TraceCompassSink(const bt2::Setup& setup);
 
 private:
-    void on_message(bt2::Message message) override { reader_.read(message); }
+    void on_message(bt2::Message message) override { reader_.read(message, input()); }
     void on_idle() override { writer_.flush(); }
     bool has_events() const override { return writer_.function_count() > 0; }
     void write_end() override;
@@ -52,7 +56,7 @@ private:
     Naming naming_;
     CallStackWriter writer_{destination()};
     analysis::SpanBuilder spans_{*this};
-    events::MessageDecoder reader_{spans_};
+    events::MessageDecoder reader_;
     std::uint64_t orphan_exits_ = 0;
     std::uint64_t losses_ = 0;
 };

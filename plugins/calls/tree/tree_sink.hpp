@@ -16,6 +16,8 @@ public:
         components::overwrite_param,
         bt2::ParamSpec{"color", bt2::ParamType::Scalar,
                        "\"auto\" (the default: on a terminal), \"always\" or \"never\"."},
+        events::sysroot_param,
+        events::symbols_param,
     };
     static constexpr bt2::ClassInfo info{
         "Print the run as an indented tree per thread.",

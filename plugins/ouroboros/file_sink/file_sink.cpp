@@ -33,8 +33,8 @@ std::string_view OuroborosSink::local_time(std::int64_t time)
 
 void OuroborosSink::on_call_entry(const model::Stamp& stamp, const model::CallEntry& entry)
 {
-    model::CallEntry timed = entry;
     const bool is_native = entry.line == 0;
+    model::CallEntry timed = is_native && entry.call_id.empty() ? ids_.enter(stamp, entry) : entry;
     const bool has_date =
         !entry.recorded_time.empty() && !entry.recorded_time.starts_with("uptime+");
     if (is_native || (converts_times_ && has_date)) {
@@ -45,7 +45,7 @@ void OuroborosSink::on_call_entry(const model::Stamp& stamp, const model::CallEn
 
 void OuroborosSink::on_call_exit(const model::Stamp& stamp, const model::CallExit& exit)
 {
-    model::CallExit timed = exit;
+    model::CallExit timed = exit.line == 0 && exit.call_id.empty() ? ids_.exit(stamp, exit) : exit;
     if (converts_times_ && text::parse_date_time(exit.recorded_time)) {
         timed.recorded_time = local_time(stamp.time);
     }
@@ -54,6 +54,7 @@ void OuroborosSink::on_call_exit(const model::Stamp& stamp, const model::CallExi
 
 void OuroborosSink::on_loss(const model::Stamp& stamp, const model::Loss& loss)
 {
+    ids_.note_loss(stamp, loss);
     ++losses_;
     (loss.whole_packets ? lost_packets_ : lost_events_) += loss.count.value_or(0);
     // Ouroboros's reader skips a kind that it does not know; people and scripts can find it.

@@ -5,6 +5,7 @@
 
 #include <absl/time/time.h>
 
+#include "analysis/call_ids.hpp"
 #include "components/file_sink.hpp"
 
 namespace babelcall::plugin {
@@ -16,6 +17,8 @@ public:
         components::overwrite_param,
         bt2::ParamSpec{"timezone", bt2::ParamType::String,
                        "Write times in this IANA zone or offset. Default: as recorded, or local."},
+        events::sysroot_param,
+        events::symbols_param,
     };
     static constexpr bt2::ClassInfo info{
         "Write call events as an Ouroboros debug.info.",
@@ -36,6 +39,14 @@ private:
     void on_edge(const model::Stamp&, const model::Edge& edge) override { write(edge); }
     void on_other(const model::Stamp&, const model::Other& other) override { write(other); }
     void on_malformed(const model::Stamp&, const model::Malformed&) override { ++malformed_; }
+    void on_call_cut(const model::Stamp& stamp, const model::CallCut& cut) override
+    {
+        ids_.cut(stamp, cut);
+    }
+    void on_process_end(const model::Stamp& stamp, const model::ProcessEnd& end) override
+    {
+        ids_.end_process(stamp, end);
+    }
     void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
     void write_end() override;
 
@@ -43,6 +54,7 @@ private:
     void write(const Record& record);
     std::string_view local_time(std::int64_t time);
 
+    analysis::CallIds ids_;
     bool converts_times_;
     absl::TimeZone zone_;
     std::optional<std::int64_t> formatted_second_;

@@ -1,0 +1,48 @@
+#include "analysis/call_ids.hpp"
+
+#include <fmt/format.h>
+
+namespace babelcall::analysis {
+
+// With the thread in it, an id is unlikely to recur where two outputs are joined.
+std::string_view CallIds::id_of(std::string_view thread, std::string_view kind,
+                                std::uint64_t number)
+{
+    const fmt::format_int digits{number};
+    return id_.assign(thread).append(kind).append(digits.data(), digits.size());
+}
+
+model::CallEntry CallIds::enter(const model::Stamp& stamp, const model::CallEntry& entry)
+{
+    spans_.enter(stamp, entry);
+    model::CallEntry identified = entry;
+    identified.call_id = id_of(entry.thread, "-", number_);
+    return identified;
+}
+
+void CallIds::on_end(const Span& span, const SpanEnd& end)
+{
+    if (end.is_exit()) {
+        number_ = span.number;
+        ended_ = span.function;
+        duration_ns_ = end.duration_ns;
+    }
+}
+
+model::CallExit CallIds::exit(const model::Stamp& stamp, const model::CallExit& exit)
+{
+    ended_ = nullptr;
+    spans_.exit(stamp, exit);
+    model::CallExit identified = exit;
+    if (ended_) {
+        identified.call_id = id_of(exit.thread, "-", number_);
+        identified.function = ended_->name;
+        identified.duration_ns = duration_ns_;
+        identified.has_duration = true;
+    } else {
+        identified.call_id = id_of(exit.thread, "-orphan-", orphans_++);
+    }
+    return identified;
+}
+
+} // namespace babelcall::analysis

@@ -1,0 +1,90 @@
+#include "symbols/binary.hpp"
+
+#include <fmt/core.h>
+
+#include "symbols/names.hpp"
+#include "text/clean.hpp"
+
+namespace babelcall::symbols {
+
+using Path = std::filesystem::path;
+
+Binary::Binary(const Mapping& mapping, const Path& sysroot)
+    : path_{sysroot / Path{mapping.path}.relative_path()}, traced_path_{text::clean(mapping.path)}
+{
+    open_file(mapping);
+    open_debug_file(mapping, sysroot);
+    for (const auto* const file : {&debug_file_, &file_}) {
+        if (*file) {
+            state_ = State::Found;
+            first_value_ = mapping.is_relocated ? (*file)->extent().start : mapping.start;
+            (*file)->add_functions(symbols_);
+            if (!lines_ || lines_->empty()) {
+                lines_.emplace(**file);
+            }
+        }
+    }
+}
+
+void Binary::open_file(const Mapping& mapping)
+{
+    file_ = ElfFile::open(path_);
+    if (!file_) {
+        return;
+    }
+    const std::string build_id = file_->build_id();
+    // For a file linked without a build id, its size in memory is the only evidence.
+    const bool is_same = !mapping.build_id.empty()
+                             ? build_id == mapping.build_id
+                             : !build_id.empty() || file_->extent().size == mapping.size;
+    if (!is_same) {
+        file_.reset();
+        state_ = State::Rebuilt;
+    }
+}
+
+// The places are GDB's. libdwfl's search has no sysroot, and may ask servers on the network.
+void Binary::open_debug_file(const Mapping& mapping, const Path& sysroot)
+{
+    const Path debug_root = sysroot / "usr/lib/debug";
+    const std::string id = file_ ? file_->build_id() : mapping.build_id;
+    const auto link = file_ ? file_->debug_link() : std::nullopt;
+    std::vector<Path> places;
+    if (id.size() > 2) {
+        places.push_back(debug_root /
+                         fmt::format(".build-id/{}/{}.debug", id.substr(0, 2), id.substr(2)));
+    }
+    if (link) {
+        places.push_back(path_.parent_path() / link->name);
+        places.push_back(path_.parent_path() / ".debug" / link->name);
+        places.push_back(debug_root / Path{mapping.path}.parent_path().relative_path() /
+                         link->name);
+    }
+    for (const Path& place : places) {
+        auto file = place == path_ ? std::nullopt : ElfFile::open(place);
+        if (file &&
+            (id.empty() ? link && file->checksum() == link->checksum : file->build_id() == id)) {
+            debug_file_ = std::move(file);
+            return;
+        }
+    }
+}
+
+std::optional<Function> Binary::function_at(std::uint64_t offset) const
+{
+    const auto symbol = symbols_.find(first_value_ + offset);
+    if (symbol == symbols_.end()) {
+        return {};
+    }
+    Function function{function_name(symbol->second.name), traced_path_};
+    if (auto source = lines_ ? lines_->find(symbol->first) : std::nullopt) {
+        function.file = std::move(source->file);
+        function.line = source->line;
+    } else if (!symbol->second.file.empty()) {
+        // This keeps apart static functions of one name.
+        function.file = text::clean(symbol->second.file);
+    }
+    return function;
+}
+
+} // namespace babelcall::symbols

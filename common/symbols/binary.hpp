@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "symbols/elf_file.hpp"
+#include "symbols/line_table.hpp"
+#include "symbols/mapping.hpp"
+
+namespace babelcall::symbols {
+
+struct Function {
+    std::string name;
+    /// The source file or, without debug information, the binary.
+    std::string file;
+    /// 0 if unknown.
+    std::uint32_t line = 0;
+};
+
+/// The files here that describe what a traced process had mapped: the very same build, and its
+/// separate debug file.
+class Binary {
+public:
+    enum class State { Found, Missing, Rebuilt };
+
+    /// `sysroot` stands for the traced machine's root directory.
+    Binary(const Mapping& mapping, const std::filesystem::path& sysroot);
+
+    State state() const { return state_; }
+    /// Where it was looked for.
+    const std::filesystem::path& path() const { return path_; }
+    /// The function that starts this far into the mapping.
+    std::optional<Function> function_at(std::uint64_t offset) const;
+
+private:
+    void open_file(const Mapping& mapping);
+    void open_debug_file(const Mapping& mapping, const std::filesystem::path& sysroot);
+
+    std::filesystem::path path_;
+    std::string traced_path_;
+    State state_ = State::Missing;
+    std::optional<ElfFile> file_;
+    std::optional<ElfFile> debug_file_;
+    /// The symbol value of the mapping's first byte.
+    std::uint64_t first_value_ = 0;
+    ElfFile::Symbols symbols_;
+    std::optional<LineTable> lines_;
+};
+
+} // namespace babelcall::symbols

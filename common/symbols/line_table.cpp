@@ -1,0 +1,51 @@
+#include "symbols/line_table.hpp"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "text/clean.hpp"
+
+namespace babelcall::symbols {
+
+LineTable::LineTable(const ElfFile& file)
+    : dwarf_{dwarf_begin_elf(file.raw(), DWARF_C_READ, nullptr), &dwarf_end}
+{
+    Dwarf_Die unit;
+    for (Dwarf_CU* next = nullptr;
+         dwarf_get_units(dwarf_.get(), next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
+        Dwarf_Addr base = 0;
+        Dwarf_Addr start = 0;
+        Dwarf_Addr end = 0;
+        for (std::ptrdiff_t at = 0;
+             unit.addr && (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;) {
+            // The linker leaves the functions that it discarded at address 0.
+            if (start != 0 && start < end) {
+                units_.try_emplace(end, Range{start, dwarf_dieoffset(&unit)});
+            }
+        }
+    }
+}
+
+std::optional<SourceLine> LineTable::find(std::uint64_t address) const
+{
+    const auto range = units_.upper_bound(address);
+    Dwarf_Die unit;
+    if (range == units_.end() || address < range->second.start ||
+        !dwarf_offdie(dwarf_.get(), range->second.unit_offset, &unit)) {
+        return {};
+    }
+    Dwarf_Line* const row = dwarf_getsrc_die(&unit, address);
+    const char* const file = dwarf_linesrc(row, nullptr, nullptr);
+    int line = 0;
+    if (!file || dwarf_lineno(row, &line) != 0) {
+        return {};
+    }
+    Dwarf_Attribute attribute;
+    const char* const directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    // With -fdebug-prefix-map the directory is relative too, and libdw may have joined it already.
+    const std::filesystem::path start = directory && *directory == '/' ? directory : "";
+    return SourceLine{text::clean((start / file).lexically_normal().native()),
+                      static_cast<std::uint32_t>(line)};
+}
+
+} // namespace babelcall::symbols

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <absl/container/btree_map.h>
+
+#include "symbols/elf_file.hpp"
+
+struct Dwarf;
+
+namespace babelcall::symbols {
+
+struct SourceLine {
+    std::string file;
+    std::uint32_t line;
+};
+
+/// The source lines in a file's DWARF. The file must outlive it.
+class LineTable {
+public:
+    explicit LineTable(const ElfFile& file);
+
+    bool empty() const { return units_.empty(); }
+    /// Where the function that starts at this address is defined.
+    std::optional<SourceLine> find(std::uint64_t address) const;
+
+private:
+    struct Range {
+        std::uint64_t start;
+        std::uint64_t unit_offset;
+    };
+
+    std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
+    /// By the end of each range. libdw's own search needs `.debug_aranges`, which Clang omits.
+    absl::btree_map<std::uint64_t, Range> units_;
+};
+
+} // namespace babelcall::symbols

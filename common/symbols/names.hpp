@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace babelcall::symbols {
+
+/// The function that a symbol stands for: demangled, without a version or a linker's suffix, and
+/// clean as text/clean.hpp defines it.
+std::string function_name(std::string_view symbol);
+
+/// Whether a name that a mark gave, such as `Box<T>::get`, can be that of a demangled function,
+/// such as `ns::Box<int>::get(long) const`.
+bool is_name_of(std::string_view marked_name, std::string_view function);
+
+} // namespace babelcall::symbols

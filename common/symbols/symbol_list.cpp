@@ -1,0 +1,95 @@
+#include "symbols/symbol_list.hpp"
+
+#include <fstream>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/strip.h>
+#include <re2/re2.h>
+
+#include "base/error.hpp"
+#include "symbols/names.hpp"
+#include "text/clean.hpp"
+#include "text/escape.hpp"
+
+namespace babelcall::symbols {
+
+SymbolList::SymbolList(const std::string& path)
+{
+    std::ifstream file{path};
+    if (!file) {
+        base::throw_system_error("open", text::printable(path));
+    }
+    // A value, perhaps a size, a type, a name, and perhaps a source line.
+    const RE2 symbol{R"((?:0x)?([[:xdigit:]]+)\s+(?:[[:xdigit:]]{2,}\s+)?(\S)\s+([^\t]+))"
+                     R"((?:\t(.*):(\d{1,9}).*|\t.*)?)",
+                     RE2::Latin1};
+    std::string part;
+    bool has_functions = false;
+    for (std::string line; std::getline(file, line);) {
+        line = std::string{absl::StripAsciiWhitespace(absl::StripPrefix(line, "\xef\xbb\xbf"))};
+        std::uint64_t value = 0;
+        char type = 0;
+        std::string name;
+        std::string source;
+        std::string number;
+        if (!RE2::FullMatch(line, symbol, RE2::Hex(&value), &type, &name, &source, &number)) {
+            if (line.ends_with(':')) {
+                line.pop_back();
+                part = line.substr(line.rfind('/') + 1);
+            }
+        } else if (name == "_end") {
+            parts_[part].end = value;
+        } else if (std::string_view{"TtWw"}.find(type) != std::string_view::npos) {
+            Function function{function_name(name), text::clean(source),
+                              static_cast<std::uint32_t>(std::stoul('0' + number))};
+            // A global symbol names a function better than a local alias.
+            if (auto& known = parts_[part].functions[value]; known.name.empty() || type == 'T') {
+                known = std::move(function);
+            }
+            has_functions = true;
+        }
+    }
+    if (!has_functions) {
+        throw base::Error{"`{}` lists no function. It must hold what `nm PROGRAM` prints, in "
+                          "lines such as `0000000000401136 T main`",
+                          text::printable(path)};
+    }
+}
+
+std::optional<Function> SymbolList::Part::find(std::uint64_t value) const
+{
+    auto found = functions.find(value);
+    if (found == functions.end()) {
+        // The address of an Arm Thumb function is odd, and `nm` prints it even.
+        found = functions.find(value & ~std::uint64_t{1});
+    }
+    return found == functions.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::optional<Function> SymbolList::function_at(const Mapping* mapping, std::uint64_t address) const
+{
+    if (!mapping) {
+        for (const auto& [name, part] : parts_) {
+            if (auto function = part.find(address)) {
+                return function;
+            }
+        }
+        return {};
+    }
+    auto part = parts_.find(mapping->name());
+    if (part == parts_.end()) {
+        part = parts_.find("");
+        if (part == parts_.end() || mapping->is_library()) {
+            return {};
+        }
+    }
+    const std::uint64_t shift = mapping->is_relocated ? mapping->start : 0;
+    const std::uint64_t end = mapping->start + mapping->size - shift;
+    // Linkers round `_end` up to a word.
+    if (part->second.end.value_or(end) - end >= sizeof(std::uint64_t)) {
+        return {};
+    }
+    return part->second.find(address - shift);
+}
+
+} // namespace babelcall::symbols

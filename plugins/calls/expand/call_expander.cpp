@@ -1,0 +1,107 @@
+#include "expand/call_expander.hpp"
+
+#include "base/grown_to.hpp"
+#include "events/event_writer.hpp"
+#include "events/expanded.hpp"
+
+namespace babelcall::plugin {
+namespace {
+
+enum EventClassNumber : std::size_t { Entry, Exit };
+constexpr auto form = events::FrameForm::Inline;
+
+} // namespace
+
+void CallExpander::receive(bt2::Message message, bt2::Upstream& input)
+{
+    message_ = message;
+    is_replaced_ = false;
+    decoder_.read(message, input);
+    if (!is_replaced_) {
+        time_ = std::max(time_, message.time().value_or(time_));
+        output_.send(bt2::Shared{message});
+    }
+}
+
+void CallExpander::on_call_entry(const model::Stamp& stamp, const model::CallEntry& entry)
+{
+    if (!entry.call_id.empty() || entry.line != 0) {
+        return;
+    }
+    const model::CallSite site = entry.site ? *entry.site : model::CallSite{};
+    const events::ExpandedEntry expanded{ids_.enter(stamp, entry).call_id,
+                                         entry.thread,
+                                         entry.function,
+                                         entry.args,
+                                         entry.kwargs,
+                                         entry.cpu,
+                                         site.file,
+                                         site.line,
+                                         name_of_thread(stamp.origin, entry.thread)};
+    events::send_event(stream_at(stamp), Entry, stamp.time, expanded, form);
+    is_replaced_ = true;
+}
+
+void CallExpander::on_call_exit(const model::Stamp& stamp, const model::CallExit& exit)
+{
+    if (exit.call_id.empty() && exit.line == 0) {
+        events::send_event(stream_at(stamp), Exit, stamp.time, ids_.exit(stamp, exit), form);
+        is_replaced_ = true;
+    }
+}
+
+void CallExpander::on_thread_name(const model::Stamp& stamp, const model::ThreadName& name)
+{
+    base::grown_to(thread_names_, stamp.origin.index)[std::string{name.thread}] = name.name;
+}
+
+std::string_view CallExpander::name_of_thread(const model::Origin& origin,
+                                              std::string_view thread) const
+{
+    if (origin.index >= thread_names_.size()) {
+        return {};
+    }
+    const auto& names = thread_names_[origin.index];
+    const auto found = names.find(absl::string_view{thread.data(), thread.size()});
+    return found == names.end() ? std::string_view{} : found->second;
+}
+
+bt2::StreamWriter& CallExpander::stream_at(const model::Stamp& stamp)
+{
+    auto stream = streams_.find(stamp.origin.index);
+    if (stream == streams_.end()) {
+        const bt2::Trace trace = message_.stream().trace();
+        stream = streams_
+                     .try_emplace(stamp.origin.index, output_,
+                                  fmt::format("{}-expanded", trace.name()), "calls")
+                     .first;
+        bt2::StreamWriter& added = stream->second;
+        events::declare_event<events::ExpandedEntry>(added, form);
+        events::declare_event<model::CallExit>(added, form);
+        added.set_environment("trace_name", stamp.origin.name);
+        if (!stamp.origin.hostname.empty()) {
+            added.set_environment("hostname", stamp.origin.hostname);
+        }
+        added.set_environment(events::expanded_from_key, events::identity_of(trace));
+    }
+    time_ = std::max(time_, stamp.time);
+    return stream->second;
+}
+
+void CallExpander::close_packets()
+{
+    for (auto& [origin, stream] : streams_) {
+        stream.advance_to(time_);
+        stream.close_packet();
+    }
+}
+
+void CallExpander::end_streams()
+{
+    close_packets();
+    for (auto& [origin, stream] : streams_) {
+        stream.end();
+    }
+}
+
+} // namespace babelcall::plugin

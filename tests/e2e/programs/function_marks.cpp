@@ -1,0 +1,35 @@
+// Functions that are marked, in a program that is instrumented too.
+#include <babelcall/call.h>
+#include <babelcall/call.hpp>
+
+#include <string>
+
+extern "C" int factorial(int number)
+{
+    BABELCALL_ENTER("%d", number);
+    const int result = number < 2 ? 1 : number * factorial(number - 1);
+    BABELCALL_RESULT("%d", result);
+    return result;
+}
+
+template <typename T>
+struct Box {
+    void put(const std::string& text) { BABELCALL_SCOPE(text); }
+    void put(int number) { put(std::to_string(number)); }
+};
+
+extern "C" void sometimes(bool is_marked)
+{
+    if (is_marked) {
+        BABELCALL_ENTER();
+    }
+}
+
+int main()
+{
+    factorial(3);
+    Box<long>{}.put(7);
+    for (const bool is_marked : {false, true, true, false}) {
+        sometimes(is_marked);
+    }
+}
