@@ -5,6 +5,7 @@ project(babelcall VERSION 0.1.0 LANGUAGES C CXX
 option(BABELCALL_BUILD_PLUGINS "Build the Babeltrace 2 plugins" ${PROJECT_IS_TOP_LEVEL})
 option(BABELCALL_BUILD_PROVIDER "Build libbabelcall-ust, the LTTng-UST provider" ON)
 option(BABELCALL_BUILD_TESTS "Build the tests and the benchmark's programs" OFF)
+option(BABELCALL_UNITY_BUILD "Compile each folder of the plugins as one file" ON)
 option(BABELCALL_WERROR "Treat compiler warnings as errors" OFF)
 set(BABELCALL_SANITIZERS "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
 

@@ -16,6 +16,8 @@ function(babelcall_add_library folder)
   set(target babelcall-${name})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${target} STATIC ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${BABELCALL_UNITY_BUILD}
+                                             UNITY_BUILD_BATCH_SIZE 0)
   set(include_root ${CMAKE_CURRENT_BINARY_DIR}/include/${name})
   cmake_path(GET folder PARENT_PATH parent)
   file(MAKE_DIRECTORY ${include_root}/${parent})
@@ -34,6 +36,8 @@ target_compile_options(babelcall-base PUBLIC
   -pthread
   # Every field of every event costs a call into Babeltrace: skip the PLT.
   -fno-plt
+  # GCC takes each source of a unity build for a header.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
   # GCC otherwise uses up its budget for inlining before it reaches the smallest functions.
   $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 # Parsing these would otherwise be most of the build.

@@ -18,7 +18,14 @@ function(babelcall_add_plugin name)
   add_dependencies(babelcall-plugins ${target})
   set_target_properties(${target} PROPERTIES
     PREFIX ""
+    UNITY_BUILD ${BABELCALL_UNITY_BUILD}
+    UNITY_BUILD_MODE GROUP
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/babeltrace2/plugins)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
   target_include_directories(${target} PRIVATE ${name})
   target_compile_definitions(${target} PRIVATE
     BABELCALL_VERSION_MAJOR=${PROJECT_VERSION_MAJOR}

@@ -155,7 +155,7 @@ void TreeSink::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
     if (end.is_exit()) {
         append_result(out, end.outcome == analysis::SpanOutcome::Raised, end.value);
     } else if (end.outcome == analysis::SpanOutcome::Unfinished) {
-        append(out, Style::Unfinished, is_complete() ? " never returned" : " had not returned");
+        append(out, Style::Unfinished, " never returned");
     } else if (end.outcome == analysis::SpanOutcome::Cut) {
         append(out, Style::Unfinished,
                end.state == analysis::Unfinished::ProcessEnded ? " never returned"
@@ -243,7 +243,7 @@ void TreeSink::write_view()
     }
     sections_.write();
     if (!is_complete()) {
-        output().write("\nIncomplete: the input stopped early\n");
+        output().write("\nIncomplete: the input stopped early, so open calls may have returned\n");
     }
 }
 
