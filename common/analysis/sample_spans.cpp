@@ -96,7 +96,7 @@ void SampleSpans::end_spans(Lane& lane)
 // A sampler now and then fails to read a stack. Spans last over such a gap if it is short and they
 // are there on both sides.
 void SampleSpans::move_spans(Lane& lane, const model::Origin& origin, std::int64_t begin,
-                             bool has_changed)
+                             Sites drawn, bool has_changed)
 {
     if (lane.stack.empty() && lane.spans.has_open_spans()) {
         lane.gap_begin = lane.gap_samples++ == 0 ? begin : lane.gap_begin;
@@ -106,10 +106,10 @@ void SampleSpans::move_spans(Lane& lane, const model::Origin& origin, std::int64
         return;
     }
     if (std::exchange(lane.gap_samples, 0) > 0) {
-        lane.spans.end_others(lane.stack, lane.gap_begin, handler_);
+        lane.spans.end_others(drawn, lane.gap_begin, handler_);
     }
     if (has_changed || !lane.spans.has_open_spans()) {
-        lane.spans.move_to(lane.stack, begin, handler_);
+        lane.spans.move_to(drawn, begin, handler_);
     }
 }
 
@@ -182,7 +182,14 @@ void SampleSpans::add(const model::Stamp& stamp, const model::Sample& sample)
     const auto* const task = sample.task_id != 0 ? tasks_.find(process, sample.task_id) : nullptr;
     const std::size_t previous_depth = lane.stack.size();
     const std::size_t unchanged = replace_stack(lane, sample, task);
-    move_spans(lane, stamp.origin, begin, unchanged != std::max(previous_depth, lane.stack.size()));
+    // A task's own track shows its frames, and the thread's first lane what comes before them.
+    Sites drawn = lane.stack;
+    if (sample.task_frames > 0) {
+        drawn =
+            drawn.first(track.kind == TrackKind::Thread ? drawn.size() - sample.task_frames : 0);
+    }
+    move_spans(lane, stamp.origin, begin, drawn,
+               unchanged != std::max(previous_depth, lane.stack.size()));
     handler_.on_sample(
         {track, task ? task->track : nullptr, lane.stack, unchanged, begin, end, sample});
 }

@@ -53,7 +53,8 @@ private:
     Lane& lane_of(const model::Stamp& stamp, const model::Sample& sample, bool has_length);
     bool retire(const Namesakes& namesakes);
     void end_spans(Lane& lane);
-    void move_spans(Lane& lane, const model::Origin& origin, std::int64_t begin, bool has_changed);
+    void move_spans(Lane& lane, const model::Origin& origin, std::int64_t begin, Sites drawn,
+                    bool has_changed);
     void end_absent_threads(const Process& process, std::int64_t time);
     /// Returns how many sites stay as they were.
     std::size_t replace_stack(Lane& lane, const model::Sample& sample, const TaskSpans::Task* task);

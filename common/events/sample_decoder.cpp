@@ -1,5 +1,6 @@
 #include "events/sample_decoder.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "base/grown_to.hpp"
@@ -22,6 +23,16 @@ void learn(model::Origin& origin, std::string_view key, std::string_view value)
     }
 }
 
+/// echion, which gives no version, begins a task's part of a stack with a frame that is its name.
+std::size_t count_task_frames(model::Frames frames)
+{
+    const auto name = std::ranges::find_if(frames, [](const model::Frame* frame) {
+        return frame->kind == model::FrameKind::Python && frame->filename.empty() &&
+               frame->line == 0 && !frame->function.empty() && !frame->function.starts_with('<');
+    });
+    return static_cast<std::size_t>(frames.end() - name);
+}
+
 } // namespace
 
 void SampleDecoder::describe(bt2::Trace trace, model::Origin& origin)
@@ -42,7 +53,15 @@ Decode SampleDecoder::bind(bt2::EventClass type, bt2::StreamClass)
     using Handler = model::RecordHandler;
     const auto arrays = [this](auto&&... arguments) { read_array(arguments...); };
     Decode decode;
-    bind_schema<model::Sample>(decode, type, pass_to<&Handler::on_sample>(handler_), arrays);
+    bind_schema<model::Sample>(
+        decode, type,
+        [this](model::Origin& origin, std::int64_t time, model::Sample&& sample) {
+            if (profile_->has_task_reports && origin.recorder_version.empty()) {
+                sample.task_frames = count_task_frames(sample.frames);
+            }
+            handler_.on_sample({origin, time}, sample);
+        },
+        arrays);
     bind_schema<model::TaskStack>(decode, type, pass_to<&Handler::on_task_stack>(handler_), arrays);
     bind_schema<model::TaskWaiters>(decode, type, pass_to<&Handler::on_task_waiters>(handler_),
                                     arrays);
@@ -77,6 +96,7 @@ void SampleDecoder::read_array(model::TaskWaiters&, std::span<const std::uint64_
 void SampleDecoder::read_array(model::TaskStack&, model::Frames& out, const Slot& slot,
                                bt2::Field array)
 {
+    profile_->has_task_reports = true;
     read_frames(slot, array);
     out = stack_;
 }

@@ -25,6 +25,7 @@ private:
         absl::flat_hash_map<std::uint64_t, const model::Frame*> frames_by_id;
         absl::flat_hash_map<std::uint64_t, std::vector<const model::Frame*>> stacks_by_id;
         std::size_t cached_frames = 0;
+        bool has_task_reports = false;
     };
 
     void read_array(model::TaskWaiters&, std::span<const std::uint64_t>& out, const Slot& slot,

@@ -26,6 +26,9 @@ struct Sample {
     /// Within one profile, equal ids mean equal stacks. Equal stacks may have different ids.
     std::uint64_t stack_id = 0;
     Frames frames;
+    /// Some samplers write a sample for each task of a thread in every round. This many of the last
+    /// frames are then the task's, and are in its own reports too.
+    std::size_t task_frames = 0;
 };
 
 /// Comes just before the sample that carried it, at the same time.

@@ -47,6 +47,13 @@ def test_a_real_recording_has_its_length_and_five_calls_of_a_second():
     assert calls_on_task_rows(FETCH, "fetch (aio.py)") == pytest.approx([1e6] * 5, rel=0.02)
 
 
+def test_a_timeline_shows_a_task_on_its_own_row_alone():
+    trace = Trace(SYNTHESIZED)
+    rows = [one["thread"] for one in trace.slices if one["name"] == "download (shop.py)"]
+    assert rows == ["get-0", "get-1", "get-2"]
+    assert sorted(trace.threads.values()) == ["MainThread", "echion.core.sampler", *rows]
+
+
 def test_totals_keep_the_waiting_time_of_every_task():
     (fetch,) = [row for row in report(FETCH)["functions"] if row["function"] == "fetch"]
     assert fetch["total_ns"] == pytest.approx(5e9, rel=0.02)
