@@ -13,7 +13,6 @@
 namespace babelcall::ouroboros {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr std::string_view digits = "0123456789";
 
 bool is_digits(std::string_view text)
@@ -33,8 +32,8 @@ std::string_view group_mark_at(std::string_view text)
     if (const auto spelling = text::spelling_at(text)) {
         return text.substr(0, spelling->length);
     }
-    const bool is_mark =
-        !absl::ascii_isascii(text[0]) || std::string_view{",' "}.find(text[0]) != npos;
+    const bool is_mark = !absl::ascii_isascii(text[0]) ||
+                         std::string_view{",' "}.find(text[0]) != std::string_view::npos;
     return text.substr(0, is_mark ? text::decode_utf8(text).length : 0);
 }
 
@@ -53,7 +52,8 @@ bool is_usual_thread_address(std::uint64_t address)
     return address >> 44 == 7 || address >> 45 == 7 || address >> 36 == 7;
 }
 
-/// Which dot parts the pid from the thread, where dots also part groups of three digits; or `npos`.
+/// Which dot parts the pid from the thread, where dots also part groups of three digits; or
+/// `std::string_view::npos`.
 std::size_t find_end_of_pid(std::string_view token)
 {
     constexpr std::uint64_t greatest_pid = std::uint64_t{1} << 22;
@@ -75,7 +75,9 @@ std::size_t find_end_of_pid(std::string_view token)
             }
         }
     }
-    return possible.size() == 1 ? possible[0] : usual.size() == 1 ? usual[0] : npos;
+    return possible.size() == 1 ? possible[0]
+           : usual.size() == 1  ? usual[0]
+                                : std::string_view::npos;
 }
 
 } // namespace
@@ -87,8 +89,9 @@ std::string with_decimal_point(std::string json)
     }
     constexpr std::string_view key = "\"d\":";
     const std::size_t field = json.rfind(key);
-    const std::size_t mark =
-        field == npos ? npos : json.find_first_not_of(digits, field + key.size());
+    const std::size_t mark = field == std::string_view::npos
+                                 ? std::string_view::npos
+                                 : json.find_first_not_of(digits, field + key.size());
     const std::size_t fraction = json.find_last_not_of(digits, json.size() - 2) + 1;
     if (mark >= fraction || mark == field + key.size() || fraction == json.size() - 1) {
         return json;
@@ -108,7 +111,7 @@ std::optional<std::string> ungroup_thread(std::string_view token)
     constexpr std::size_t long_run = 8;
     if (token.empty() ||
         (token.size() > long_run && is_digits(token.substr(token.size() - long_run)) &&
-         token.find("0x") == npos)) {
+         token.find("0x") == std::string_view::npos)) {
         return std::nullopt;
     }
     // libc++ writes the thread as a pointer, and does not group that.
@@ -116,17 +119,18 @@ std::optional<std::string> ungroup_thread(std::string_view token)
     const std::string_view numbers = token.substr(0, pointer);
     const std::size_t other = numbers.find_first_not_of("0123456789.");
     const auto dots = std::ranges::count(token, '.');
-    if (other == npos ? dots < 2 : dots != 1) {
+    if (other == std::string_view::npos ? dots < 2 : dots != 1) {
         return std::nullopt;
     }
-    const std::string_view mark = other == npos ? "." : group_mark_at(numbers.substr(other));
+    const std::string_view mark =
+        other == std::string_view::npos ? "." : group_mark_at(numbers.substr(other));
     if (mark.empty() || !is_digits(without(without(numbers, mark), "."))) {
         return std::nullopt;
     }
-    const std::size_t dot = pointer != npos ? pointer
-                            : other != npos ? token.find('.')
-                                            : find_end_of_pid(token);
-    if (dot == npos) {
+    const std::size_t dot = pointer != std::string_view::npos ? pointer
+                            : other != std::string_view::npos ? token.find('.')
+                                                              : find_end_of_pid(token);
+    if (dot == std::string_view::npos) {
         return absl::StrReplaceAll({token.data(), token.size()}, {{".", ","}});
     }
     return without(token.substr(0, dot), mark) + '.' + without(token.substr(dot + 1), mark);

@@ -16,8 +16,6 @@ using text::human_share;
 using text::Table;
 using Cells = std::vector<std::string>;
 
-constexpr auto figure = Table::Kind::Figure;
-
 struct Words {
     std::string_view plural;
     std::string_view heading;
@@ -44,12 +42,12 @@ Table traced_table(const Report& report, analysis::FunctionLabels& labels, std::
                 {{"Calls"},
                  {"Raised"},
                  {"Total"},
-                 {"Share", figure, 1},
+                 {"Share", Table::Kind::Figure, 1},
                  {"Self"},
-                 {"Min", figure, 4},
-                 {"p50", figure, 2},
-                 {"p95", figure, 5},
-                 {"p99", figure, 3},
+                 {"Min", Table::Kind::Figure, 4},
+                 {"p50", Table::Kind::Figure, 2},
+                 {"p95", Table::Kind::Figure, 5},
+                 {"p99", Table::Kind::Figure, 3},
                  {"Max"},
                  {words.heading, Table::Kind::Text},
                  {"Source", Table::Kind::Text}},
@@ -89,10 +87,10 @@ Table sampled_table(const Report& report, analysis::FunctionLabels& labels, std:
                 {{"Self"},
                  {"Share"},
                  {"Total"},
-                 {"Share", figure, 1},
-                 {"Allocated", figure, 2},
-                 {"By itself", figure, 3},
-                 {"Released", figure, 4},
+                 {"Share", Table::Kind::Figure, 1},
+                 {"Allocated", Table::Kind::Figure, 2},
+                 {"By itself", Table::Kind::Figure, 3},
+                 {"Released", Table::Kind::Figure, 4},
                  {words.heading, Table::Kind::Text},
                  {"Source", Table::Kind::Text}},
                 limit};

@@ -46,7 +46,7 @@ std::string_view explanation_of(analysis::Unfinished state)
     }
 }
 
-auto rank_of(const InFlightRow* row)
+auto urgency_of(const InFlightRow* row)
 {
     return std::tuple{row->state, UINT64_MAX - row->open_ns, UINT64_MAX - row->number};
 }
@@ -226,7 +226,7 @@ private:
                 rows.push_back(&row);
             }
         }
-        std::ranges::sort(rows, {}, rank_of);
+        std::ranges::sort(rows, {}, urgency_of);
         return rows;
     }
 
@@ -237,7 +237,7 @@ private:
         // The innermost call of a hung thread says most, so its callers give way.
         std::ranges::stable_partition(rows, &InFlightRow::is_innermost);
         rows.resize(std::min(limit_, count));
-        std::ranges::sort(rows, {}, rank_of);
+        std::ranges::sort(rows, {}, urgency_of);
         if (!rows.empty()) {
             out_ += report_.is_running ? "\nCalls in flight, longest first\n"
                                        : "\nCalls that never returned, longest first\n";
