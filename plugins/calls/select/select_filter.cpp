@@ -4,25 +4,11 @@
 
 #include "base/error.hpp"
 #include "select/select_iterator.hpp"
-#include "text/dates.hpp"
 #include "text/escape.hpp"
+#include "text/units.hpp"
 
 namespace babelcall::plugin {
 namespace {
-
-std::uint64_t parse_duration(const std::string& text)
-{
-    if (const auto nanoseconds = text::parse_seconds(text)) {
-        return static_cast<std::uint64_t>(*nanoseconds);
-    }
-    absl::Duration duration;
-    if (!absl::ParseDuration(text, &duration) || duration < absl::ZeroDuration()) {
-        throw base::Error{"Parameter `min-duration` must be seconds, or have a unit as in \"5ms\" "
-                          "(ns, us, ms, s, m, h), not `{}`",
-                          text::excerpt(text)};
-    }
-    return static_cast<std::uint64_t>(absl::ToInt64Nanoseconds(duration));
-}
 
 std::optional<text::Pattern> read_pattern(const bt2::Params& params, const std::string& name)
 {
@@ -63,7 +49,7 @@ SelectFilter::SelectFilter(const bt2::Setup& setup) : Filter{setup}, options_{se
         throw base::Error{"Parameter `pid` must be an integer, not `{}`", text::excerpt(*pid)};
     }
     if (const auto text = given.string("min-duration")) {
-        conditions_.min_duration_ns = parse_duration(*text);
+        conditions_.min_duration_ns = text::parse_duration("min-duration", *text);
     }
     if (conditions_.max_depth == 0U) {
         throw base::Error{"Parameter `max-depth` must be at least 1"};
