@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -31,6 +32,21 @@ public:
     /// Makes an iterator on the port, which only the reading component can do.
     using Open = std::function<Owned<bt_message_iterator>()>;
 
+    /// A step that a component puts between its port and its own reading.
+    class Stage {
+    public:
+        virtual ~Stage() = default;
+
+        /// Appends any number of messages, even if it then ends or throws.
+        virtual Flow produce(std::vector<Shared<Message>>& output) = 0;
+        virtual Upstream& input() = 0;
+        /// Its input is about to seek its beginning.
+        virtual void rewind() = 0;
+        /// The same step, on another reading of the input.
+        virtual std::unique_ptr<Stage> start_again() const = 0;
+    };
+
+    explicit Upstream(std::unique_ptr<Stage> stage) : stage_{std::move(stage)} {}
     Upstream(Open open, Producers producers, std::function<bool()> must_stop)
         : open_{std::move(open)}, iterator_{open_()}, producers_{producers}, must_stop_{std::move(
                                                                                  must_stop)}
@@ -38,10 +54,10 @@ public:
 
     /// Passes one batch of messages to `receive`.
     template <typename Receive>
-    Flow read(Receive&& receive)
+    Flow read(Receive&& receive, std::size_t most = largest_batch)
     {
         const Flow flow = refill();
-        for (std::size_t left = std::min(queue_.size() - next_, largest_batch); left > 0; --left) {
+        for (std::size_t left = std::min(queue_.size() - next_, most); left > 0; --left) {
             const Shared<Message> message = std::move(queue_[next_++]);
             ++position_;
             receive(*message);
@@ -54,8 +70,10 @@ public:
     /// The message that `read` will pass on after `distance` others, which are all held till then.
     /// A null handle if the input is quiet, or ends or fails before it. `receive` may call this.
     Message peek(std::size_t distance);
+    /// Whether the latest `peek` that gave nothing may give more later.
+    bool is_quiet() const { return is_quiet_; }
     /// Starts another reading of the same input, which must be able to seek its beginning.
-    Upstream read_again() const { return Upstream{open_, producers_, must_stop_}; }
+    Upstream read_again() const;
 
     bool can_seek_beginning() const;
     bool can_seek_forward() const;
@@ -67,8 +85,11 @@ private:
 
     Flow refill();
     Flow fetch();
+    Flow fetch_from_stage();
     bool is_cut_off();
 
+    /// If set, it stands in for the next four.
+    std::unique_ptr<Stage> stage_;
     Open open_;
     Owned<bt_message_iterator> iterator_;
     Producers producers_;
@@ -79,6 +100,7 @@ private:
     std::size_t next_ = 0;
     std::uint64_t position_ = 0;
     bool has_ended_ = false;
+    bool is_quiet_ = false;
     /// What `peek` met. It is thrown once the messages before it have been read.
     std::exception_ptr failure_;
 };

@@ -23,11 +23,9 @@ bool is_ours(std::string_view name)
 
 } // namespace
 
-const CallSites::Site& CallSites::resolve(MapDecoder::Process& process, std::int64_t time,
-                                          CallAddresses addresses)
+const CallSites::Site& CallSites::find(const symbols::Mapping* mapping, CallAddresses addresses)
 {
-    const symbols::Function& named =
-        function_at(maps_.mapping_at(process, time, addresses.function), addresses.function);
+    const symbols::Function& named = function_at(mapping, addresses.function);
     const auto [function, is_new] = functions_.try_emplace(&named);
     if (is_new) {
         function->second = {named.name, is_ours(named.name)};
@@ -36,6 +34,13 @@ const CallSites::Site& CallSites::resolve(MapDecoder::Process& process, std::int
         addresses.call_site == 0 ? 0 : addresses.call_site - addresses.function;
     Site& site = sites_[{&function->second, distance}];
     site = {{named.file, named.line}, &function->second};
+    return site;
+}
+
+const CallSites::Site& CallSites::resolve(MapDecoder::Process& process, std::int64_t time,
+                                          CallAddresses addresses)
+{
+    const Site& site = find(maps_.mapping_at(process, time, addresses.function), addresses);
     if (cache_.size() == most_cached_sites) {
         cache_.clear();
     }

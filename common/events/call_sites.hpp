@@ -46,6 +46,9 @@ public:
         return known != cache_.end() ? *known->second : resolve(process, time, addresses);
     }
 
+    /// For a tracer that itself says which mapping, if any, holds the function.
+    const Site& find(const symbols::Mapping* mapping, CallAddresses addresses);
+
 private:
     const Site& resolve(MapDecoder::Process& process, std::int64_t time, CallAddresses addresses);
     const symbols::Function& function_at(const symbols::Mapping* mapping, std::uint64_t address);

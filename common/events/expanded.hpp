@@ -4,6 +4,7 @@
 
 #include "bt2/trace.hpp"
 #include "events/schemas.hpp"
+#include "model/threads.hpp"
 
 // What filter.calls.expand writes.
 namespace babelcall::events {
@@ -32,6 +33,24 @@ struct Schema<ExpandedEntry> {
         field("source_file", &R::source_file), field("source_line", &R::source_line),
         field("procname", &R::procname),
     };
+};
+
+// What batches say beside their calls.
+
+struct MissingRecords {
+    std::uint64_t count = 0;
+};
+
+template <>
+struct Schema<MissingRecords> {
+    static constexpr const char* name = "calls:loss";
+    static constexpr std::tuple members{field("count", &MissingRecords::count)};
+};
+
+template <>
+struct Schema<model::ProcessEnd> {
+    static constexpr const char* name = "calls:process_end";
+    static constexpr std::tuple members{field("pid", &model::ProcessEnd::pid)};
 };
 
 /// A filter cannot add to its input's trace, so expanded calls come in another. This entry of its

@@ -1,5 +1,6 @@
 #include "events/message_decoder.hpp"
 
+#include "events/batch_decoder.hpp"
 #include "events/call_decoder.hpp"
 #include "events/expanded.hpp"
 #include "events/function_decoder.hpp"
@@ -18,14 +19,40 @@ MessageDecoder::MessageDecoder(model::RecordHandler& handler, DecodingOptions op
     decoders_.push_back(std::make_unique<CallDecoder>(handler, origins_, threads_, *functions));
     decoders_.push_back(std::make_unique<SampleDecoder>(handler));
     decoders_.push_back(std::make_unique<TraceCompassDecoder>(handler, threads_));
+    auto batches = std::make_unique<BatchDecoder>(
+        handler, context_.options, *maps,
+        [this](bt2::Stream stream) -> const model::Origin& { return origin_of(stream); });
+    batches_ = batches.get();
+    decoders_.push_back(std::move(batches));
     decoders_.push_back(std::move(functions));
     decoders_.push_back(std::move(maps));
     decoders_.push_back(std::make_unique<MarkDecoder>(handler, threads_));
 }
 
+void MessageDecoder::play_batches(bt2::Message message, bt2::Upstream& input)
+{
+    has_batches_ = has_batches_ || shows_batches(message);
+    if (has_batches_) {
+        batches_->play(message, input);
+    }
+}
+
+bool MessageDecoder::awaits_batches(bt2::Upstream& input)
+{
+    const bt2::Message next = input.peek(0);
+    if (!next) {
+        return input.is_quiet();
+    }
+    const auto time = next.time();
+    return time && !batches_->look_ahead(*time, input);
+}
+
 bool MessageDecoder::read(bt2::Message message, bt2::Upstream& input)
 {
     context_.input = &input;
+    if (has_batches_) {
+        batches_->play(message, input);
+    }
     switch (message.type()) {
     case bt2::MessageType::Event:
         return read_event(message);
@@ -39,6 +66,8 @@ bool MessageDecoder::read(bt2::Message message, bt2::Upstream& input)
         }
         return false;
     case bt2::MessageType::StreamBeginning:
+        has_batches_ = has_batches_ || shows_batches(message);
+        [[fallthrough]];
     case bt2::MessageType::StreamEnd:
         // Once a stream has ended, another may take its address.
         latest_stream_ = {};
@@ -89,6 +118,10 @@ const MessageDecoder::Binding& MessageDecoder::binding_of(bt2::Message message)
     if (binding.decode && !message.time()) {
         throw base::Error{"The stream of `{}` events has no clock", type.name()};
     }
+    if (!has_batches_) {
+        // A live stream can gain the class after it has begun.
+        play_batches(message, *context_.input);
+    }
     return bindings_.emplace(type.raw(), std::move(binding)).first->second;
 }
 
@@ -115,6 +148,7 @@ model::Origin& MessageDecoder::add_trace(bt2::Trace trace)
         return *other.mapped();
     }
     model::Origin& origin = origins_.emplace_back();
+    first_traces_.push_back(trace);
     origin.index = static_cast<std::uint32_t>(origins_.size() - 1);
     // A trace read from CTF has its name only in its environment.
     origin.name = trace.environment("trace_name").string().value_or(trace.name());

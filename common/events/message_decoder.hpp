@@ -14,6 +14,8 @@
 
 namespace babelcall::events {
 
+class BatchDecoder;
+
 /// Turns messages into records, whichever source or trace they come from.
 class MessageDecoder {
 public:
@@ -24,6 +26,15 @@ public:
 
     /// Returns whether the message held a record. `input`, which gave it, serves to look ahead.
     bool read(bt2::Message message, bt2::Upstream& input);
+
+    /// The first step of `read`, for a caller that must tell these records from the message's own:
+    /// gives what batches hold up to its time.
+    void play_batches(bt2::Message message, bt2::Upstream& input);
+    bool has_batches() const { return has_batches_; }
+    /// Whether a live input has yet to send batches whose calls may come before its next message.
+    bool awaits_batches(bt2::Upstream& input);
+    /// The first trace of an origin.
+    bt2::Trace trace_of(const model::Origin& origin) const { return first_traces_[origin.index]; }
 
 private:
     // These two hold their key, so that nothing else can take its address.
@@ -48,6 +59,10 @@ private:
     DecodingContext context_;
     ThreadContexts threads_;
     std::deque<model::Origin> origins_;
+    /// By origin. `traces_` holds them.
+    std::vector<bt2::Trace> first_traces_;
+    BatchDecoder* batches_ = nullptr;
+    bool has_batches_ = false;
     /// The first that knows an event class decodes it.
     std::vector<std::unique_ptr<Decoder>> decoders_;
     absl::node_hash_map<const void*, Binding> bindings_;

@@ -3,9 +3,10 @@ pkg_check_modules(BABELCALL_LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust>=2.13)
 
 # The library is plain C, so that a C program needs no C++ runtime to be traced.
 add_library(babelcall-ust SHARED
-  src/call.c src/descriptors.c src/fork.c src/format.c src/identity.c src/loader.c
-  src/rcu_readers.c src/signal_handler.c src/switches.c src/text.c src/thread_storage.c
-  src/threads.c src/tracepoints.c)
+  src/batch.c src/batching.c src/call.c src/clock.c src/cursor.c src/descriptors.c src/flusher.c
+  src/fork.c src/format.c src/function_records.c src/identity.c src/loader.c src/mark_records.c
+  src/objects.c src/rcu_readers.c src/signal_handler.c src/signature.c src/spool.c src/switches.c
+  src/text.c src/thread_storage.c src/threads.c src/tracepoints.c)
 add_library(babelcall::ust ALIAS babelcall-ust)
 
 set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/babelcall-ust.map)
@@ -21,6 +22,8 @@ target_include_directories(babelcall-ust
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE src)
+# Link-time optimisation would change the order of its destructors.
+set_source_files_properties(src/batching.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 # LTTng-UST's pkg-config file leaves out the library that attaches probes.
 find_library(BABELCALL_LTTNG_UST_TRACEPOINT lttng-ust-tracepoint
              HINTS ${BABELCALL_LTTNG_UST_LIBDIR} REQUIRED)
@@ -40,9 +43,19 @@ target_compile_definitions(babelcall-functions PRIVATE _GNU_SOURCE)
 # Its dlopen() needs a tail call in every build.
 target_compile_options(babelcall-functions PRIVATE -fno-plt -O2)
 target_link_libraries(babelcall-functions PRIVATE babelcall-ust ${CMAKE_DL_LIBS})
-# It looks for that library beside its own directory.
+
+add_executable(babelcall-collect src/batch.c src/clock.c src/collect.c src/spool.c src/threads.c)
+set_target_properties(babelcall-collect PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/babelcall)
+target_compile_definitions(babelcall-collect PRIVATE _GNU_SOURCE)
+target_include_directories(babelcall-collect PRIVATE src)
+target_link_libraries(babelcall-collect PRIVATE PkgConfig::BABELCALL_LTTNG_UST)
+
+# It looks for those two beside its own directory.
 configure_file(babelcall-record ${PROJECT_BINARY_DIR}/bin/babelcall-record COPYONLY)
 
+install(TARGETS babelcall-collect RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR}/babelcall
+        COMPONENT ust)
 install(TARGETS babelcall-functions LIBRARY COMPONENT ust NAMELINK_SKIP)
 install(TARGETS babelcall-ust EXPORT babelcall
         LIBRARY COMPONENT ust NAMELINK_COMPONENT ust-dev)

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import batches
 import inputs
 import provider
 from timing import Command, Cost, measure
@@ -200,7 +201,7 @@ def benchmark_text(profile: Path, runs: int, scratch: Path, peer: Path) -> None:
 
 
 def main() -> None:
-    parts = ["trace", "profile", "text", "provider"]
+    parts = ["trace", "profile", "text", "provider", "batches"]
     parser = argparse.ArgumentParser(prog="tests/benchmark/run", description=__doc__)
     parser.add_argument("--trace", type=Path, help="a debug.info; default: a synthesized one")
     parser.add_argument("--profile", type=Path, help="a MOJO file; default: a synthesized one")
@@ -230,6 +231,8 @@ def main() -> None:
                 benchmark_text(profile.resolve(), options.runs, scratch, peer)
     if "provider" in parts:
         print("### The provider\n", *provider.measure(build, options.runs), sep="\n")
+    if "batches" in parts:
+        print("\n### Batches\n", *batches.measure(build, options.runs), sep="\n")
 
 
 if __name__ == "__main__":

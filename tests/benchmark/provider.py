@@ -1,4 +1,4 @@
-"""Measures what a traced call costs its thread, beside other ways to record it."""
+"""Measures what a traced call costs its process, beside other ways to record it."""
 
 import argparse
 import importlib

@@ -5,7 +5,7 @@ foreach(source ${sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE babelcall-analysis babelcall-austin_text
-                        babelcall-mojo babelcall-ouroboros)
+                        babelcall-batch babelcall-mojo babelcall-ouroboros)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers ${name})
 endforeach()

@@ -22,7 +22,7 @@ target_link_libraries(provider-signal_host PRIVATE Threads::Threads ${CMAKE_DL_L
 # tests/e2e builds these for itself. Here they are only compiled, which lets the linters see them.
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 add_library(provider-standalone OBJECT
-  programs/instrumented.cpp programs/names.cpp
+  programs/batched.c programs/instrumented.cpp programs/names.cpp
   ${examples}/c/gcd.c ${examples}/cpp/stats.cpp ${examples}/one-timeline/primes.c)
 target_link_libraries(provider-standalone PRIVATE babelcall::ust)
 

@@ -18,11 +18,14 @@ public:
         : output_{output}, decoder_{*this, options}
     {}
 
+    /// Takes some messages from the input, and ends its own streams when that ends or fails.
+    bt2::Flow read(bt2::Upstream& input);
     void receive(bt2::Message message, bt2::Upstream& input);
+
+private:
     void close_packets();
     void end_streams();
 
-private:
     void on_call_entry(const model::Stamp& stamp, const model::CallEntry& entry) override;
     void on_call_exit(const model::Stamp& stamp, const model::CallExit& exit) override;
     void on_redundant_event() override { is_replaced_ = true; }
@@ -31,15 +34,11 @@ private:
     {
         ids_.cut(stamp, cut);
     }
-    void on_process_end(const model::Stamp& stamp, const model::ProcessEnd& end) override
-    {
-        ids_.end_process(stamp, end);
-    }
-    void on_loss(const model::Stamp& stamp, const model::Loss& loss) override
-    {
-        ids_.note_loss(stamp, loss);
-    }
+    void on_process_end(const model::Stamp& stamp, const model::ProcessEnd& end) override;
+    void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
 
+    template <typename Record>
+    void send(const model::Stamp& stamp, std::size_t event_class, const Record& record);
     bt2::StreamWriter& stream_at(const model::Stamp& stamp);
     std::string_view name_of_thread(const model::Origin& origin, std::string_view thread) const;
 
@@ -52,7 +51,8 @@ private:
     /// That of the latest message sent.
     std::int64_t time_ = 0;
 
-    bt2::Message message_;
+    /// Whether the records in hand come from batches, not from the message.
+    bool is_playing_batches_ = false;
     bool is_replaced_ = false;
 };
 

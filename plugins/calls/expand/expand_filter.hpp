@@ -11,7 +11,7 @@ class ExpandFilter final : public bt2::Filter {
 public:
     static constexpr std::array params{events::sysroot_param, events::symbols_param};
     static constexpr bt2::ClassInfo info{"Turn a function trace into named calls.",
-                                         "Replaces LTTng's function events with "
+                                         "Replaces LTTng's function events and batches with "
                                          "ouroboros:call_entry and ouroboros:call_exit, which\n"
                                          "need no binaries to be read. Other events pass through.",
                                          params};

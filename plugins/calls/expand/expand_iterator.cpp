@@ -4,19 +4,7 @@ namespace babelcall::plugin {
 
 bt2::Flow ExpandIterator::produce()
 {
-    bt2::Flow flow = bt2::Flow::End;
-    try {
-        flow = input_.read([this](bt2::Message message) { expander_->receive(message, input_); });
-    } catch (...) {
-        expander_->end_streams();
-        throw;
-    }
-    if (flow == bt2::Flow::End) {
-        expander_->end_streams();
-    } else if (flow == bt2::Flow::Idle) {
-        expander_->close_packets();
-    }
-    return flow;
+    return expander_->read(input_);
 }
 
 bool ExpandIterator::seek_beginning()

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "events/event_writer.hpp"
+#include "select/expanding_stage.hpp"
 
 namespace babelcall::plugin {
 namespace {
@@ -21,7 +22,8 @@ SelectIterator::SelectIterator(const bt2::IteratorSetup& setup, const bt2::Filte
                                const analysis::Conditions& conditions,
                                const events::DecodingOptions& options)
     : Iterator{setup}, filter_{filter}, conditions_{conditions}, options_{options},
-      input_{filter.open_input(*this)}, selector_{std::in_place, conditions, options}
+      input_{std::make_unique<ExpandingStage>(filter.open_input(*this), *this, options)},
+      selector_{std::in_place, conditions, options}
 {}
 
 bool SelectIterator::seek_beginning()
@@ -169,7 +171,7 @@ void SelectIterator::start_look_ahead()
 {
     // A pipe can replay its start, but only to its first reading.
     if (input_.can_seek_beginning()) {
-        if (bt2::Upstream second = filter_.open_input(*this); second.can_seek_beginning()) {
+        if (bt2::Upstream second = input_.read_again(); second.can_seek_beginning()) {
             look_ahead_.emplace(std::move(second), conditions_, options_, greatest_weight);
         }
     }

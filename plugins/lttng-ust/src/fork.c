@@ -36,6 +36,7 @@ static struct {
     bool loader_was_consistent;
 } at_fork;
 
+static atomic_bool runs_parents_lttng;
 static atomic_bool registration_is_overdue;
 static _Thread_local bool this_thread_registers;
 static _Thread_local sigset_t signals_before_fork;
@@ -88,6 +89,7 @@ static void after_fork_in_child(void)
     at_fork.user = geteuid();
     stat("/", &at_fork.root);
     at_fork.loader_was_consistent = loader_is_consistent();
+    runs_parents_lttng = true;
     registration_is_overdue = false;
     // Half of a registration cannot be finished here.
     if (children_may_register && child_registration != REGISTRATION_UNDER_WAY) {
@@ -112,6 +114,7 @@ static void restart_lttng(void)
     }
     lttng_ust_after_fork_child(&signals);
     restore_live_readers();
+    runs_parents_lttng = false;
     // One that is still at work would abort if the child now closed its descriptors to exec.
     await_idle_lttng_threads();
 }
@@ -131,7 +134,8 @@ static void register_if_harmless(void)
         force_switches_off();
         return;
     }
-    const bool would_lose_recording = events_are_wanted() && has_confined_itself();
+    const bool would_lose_recording =
+        (events_are_wanted() || batches_are_wanted()) && has_confined_itself();
     if (would_lose_recording || !at_fork.loader_was_consistent || !loader_is_unlocked()) {
         restore_switches();
         return;
@@ -140,6 +144,11 @@ static void register_if_harmless(void)
     hold_switches_on();
     restart_lttng();
     release_switches();
+}
+
+bool may_start_threads(void)
+{
+    return !runs_parents_lttng;
 }
 
 void register_child(void)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 enum Registration {
     /// Not a child, or one that has registered or never will.
@@ -15,3 +16,7 @@ extern _Atomic enum Registration child_registration __attribute__((visibility("h
 /// Registers this child with LTTng if that is due and can do no harm. Until then the child writes
 /// to the recordings that its parent had.
 void register_child(void);
+
+/// False in a child that has not registered: LTTng-UST's destructor would take a new thread for one
+/// of its own.
+bool may_start_threads(void);

@@ -35,7 +35,7 @@ static enum Width take_width(const char** format)
     return WIDTH_LONG_LONG;
 }
 
-static char* write_signed(char* end, enum Width width, va_list* arguments)
+static inline char* write_signed(char* end, enum Width width, va_list* arguments)
 {
     const int64_t number = width == WIDTH_INT    ? va_arg(*arguments, int)
                            : width == WIDTH_SIZE ? va_arg(*arguments, ssize_t)
@@ -152,24 +152,38 @@ void format_text(char* text, size_t capacity, const char* format, va_list* argum
     }
 }
 
+/// The commonest result by far.
+static bool is_one_int(const char* format)
+{
+    return format[0] == '%' && format[1] == 'd' && format[2] == '\0';
+}
+
 void babelcall_format_value(char* value, const char* format, ...)
 {
     va_list arguments;
-    va_list same_arguments;
     va_start(arguments, format);
-    va_start(same_arguments, format);
-    format_value(value, format, &arguments, &same_arguments);
-    va_end(same_arguments);
+    if (is_one_int(format + 1)) {
+        *write_signed(value, WIDTH_INT, &arguments) = '\0';
+    } else {
+        va_list same_arguments;
+        va_start(same_arguments, format);
+        format_value(value, format, &arguments, &same_arguments);
+        va_end(same_arguments);
+    }
     va_end(arguments);
 }
 
 void babelcall_format_wrapped_result(char* result, const char* format, ...)
 {
     va_list arguments;
-    va_list same_arguments;
     va_start(arguments, format);
-    va_start(same_arguments, format);
-    format_text(result, BABELCALL_WRAPPED_RESULT_SIZE, format, &arguments, &same_arguments);
-    va_end(same_arguments);
+    if (is_one_int(format)) {
+        *write_signed(result, WIDTH_INT, &arguments) = '\0';
+    } else {
+        va_list same_arguments;
+        va_start(same_arguments, format);
+        format_text(result, BABELCALL_WRAPPED_RESULT_SIZE, format, &arguments, &same_arguments);
+        va_end(same_arguments);
+    }
     va_end(arguments);
 }

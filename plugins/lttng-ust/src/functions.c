@@ -1,5 +1,6 @@
-// libbabelcall-functions, which is preloaded into code built with -finstrument-functions. It makes
-// the child of a fork register with LTTng before its first event, as a marked call does.
+// libbabelcall-functions, which is preloaded into code built with -finstrument-functions. It puts
+// calls in batches if a recording wants those, and otherwise passes them on. Either way the child
+// of a fork registers with LTTng before its first event, as it does for a marked call.
 #include <babelcall/detail/abi.h>
 
 #include <dlfcn.h>
@@ -9,14 +10,16 @@
 
 typedef void Hook(void* function, void* call_site);
 
+// A library that is there from the start reaches its variables with no call.
+static _Thread_local void* cache __attribute__((tls_model("initial-exec")));
+
 // Those of the next library: LTTng-UST's, or the C library's, which do nothing.
 static Hook* next_enter;
 static Hook* next_exit;
 static void* (*next_dlopen)(const char*, int);
 static int (*next_dlclose)(void*);
 
-// Another library's constructor may come here before ours has run.
-__attribute__((constructor)) static void find_next_definitions(void)
+static void find_next_definitions(void)
 {
     const int saved_errno = errno;
     next_enter = (Hook*)dlsym(RTLD_NEXT, "__cyg_profile_func_enter");
@@ -26,19 +29,23 @@ __attribute__((constructor)) static void find_next_definitions(void)
     errno = saved_errno;
 }
 
+__attribute__((constructor)) static void prepare(void)
+{
+    find_next_definitions();
+    babelcall_prepare_for_functions();
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier): the compiler calls these names.
 EXPORTED void __cyg_profile_func_enter(void* function, void* call_site)
 {
-    babelcall_recording();
-    if (next_enter != NULL) {
+    if (!babelcall_batch_function(function, call_site, 0, &cache) && next_enter != NULL) {
         next_enter(function, call_site);
     }
 }
 
 EXPORTED void __cyg_profile_func_exit(void* function, void* call_site)
 {
-    babelcall_recording();
-    if (next_exit != NULL) {
+    if (!babelcall_batch_function(function, call_site, 1, &cache) && next_exit != NULL) {
         next_exit(function, call_site);
     }
 }
@@ -47,6 +54,7 @@ EXPORTED void __cyg_profile_func_exit(void* function, void* call_site)
 /// liblttng-ust-dl's events must not say that the parent loaded what a child did.
 static void before_using_loader(void)
 {
+    // Another library's constructor may come here before ours has run.
     if (next_dlclose == NULL) {
         find_next_definitions();
     }
@@ -63,5 +71,8 @@ EXPORTED void* dlopen(const char* file, int mode)
 EXPORTED int dlclose(void* handle)
 {
     before_using_loader();
-    return next_dlclose(handle);
+    babelcall_forget_functions();
+    const int result = next_dlclose(handle);
+    babelcall_forget_functions();
+    return result;
 }

@@ -100,12 +100,24 @@ static uint64_t next_call_number(struct ThreadIdentity* thread)
     return number;
 }
 
-void identify_call(struct CallIdentity* identity)
+static struct ThreadIdentity* started_thread(void)
 {
     struct ThreadIdentity* thread = &this_thread;
     if (thread->generation != generation) {
         start_thread(thread);
     }
+    return thread;
+}
+
+uint64_t draw_random_number(void)
+{
+    struct ThreadIdentity* thread = started_thread();
+    return scramble(thread->seed[0] ^ scramble(thread->seed[1] + next_call_number(thread)));
+}
+
+void identify_call(struct CallIdentity* identity)
+{
+    struct ThreadIdentity* thread = started_thread();
     const uint64_t step = next_call_number(thread) * 0x9e3779b97f4a7c15U;
     const uint64_t* seed = thread->seed;
     write_uuid(identity->call_id, (Words){scramble(seed[0] + step), scramble(seed[1] + step)},

@@ -13,6 +13,9 @@ struct CallIdentity {
 /// Gives a new UUIDv4 and the calling thread's token. Safe in a signal handler.
 void identify_call(struct CallIdentity* identity);
 
+/// A number that no other thread or process draws. Safe in a signal handler.
+uint64_t draw_random_number(void);
+
 /// A number, never zero, that a process does not share with its ancestors.
 uint64_t process_generation(void);
 

@@ -1,5 +1,6 @@
 #include "switches.h"
 
+#include "batch_tracepoint.h"
 #include "tracepoints.h"
 
 #include <babelcall/detail/abi.h>
@@ -8,6 +9,7 @@
 #define EXIT lttng_ust_tracepoint_ouroboros___call_exit
 
 const volatile int* const babelcall_event_switches[2] = {&ENTRY.state, &EXIT.state};
+const volatile int* const babelcall_batch_switch = &BATCH_TRACEPOINT.state;
 
 static bool has_probes(const struct lttng_ust_tracepoint* tracepoint)
 {
@@ -19,6 +21,16 @@ bool events_are_wanted(void)
     return has_probes(&ENTRY) || has_probes(&EXIT);
 }
 
+void show_batches_to_older_programs(void)
+{
+    // LTTng-UST may set the flag at the same time, so look again after each store.
+    for (int wanted = 0;
+         (wanted = batches_are_wanted() || has_probes(&EXIT)) != CMM_LOAD_SHARED(EXIT.state);) {
+        CMM_STORE_SHARED(EXIT.state, wanted);
+        atomic_thread_fence(memory_order_seq_cst);
+    }
+}
+
 void force_switches_on(void)
 {
     CMM_STORE_SHARED(ENTRY.state, 1);
@@ -27,7 +39,8 @@ void force_switches_on(void)
 void force_switches_off(void)
 {
     CMM_STORE_SHARED(ENTRY.state, 0);
-    CMM_STORE_SHARED(EXIT.state, 0);
+    CMM_STORE_SHARED(EXIT.state, spool != NULL);
+    CMM_STORE_SHARED(BATCH_TRACEPOINT.state, 0);
 }
 
 void restore_switches(void)

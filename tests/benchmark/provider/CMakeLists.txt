@@ -2,6 +2,8 @@ if(NOT BABELCALL_BUILD_PROVIDER)
   return()
 endif()
 
+find_package(Threads REQUIRED)
+
 # Each program is one form of add() under the same timing loop.
 function(babelcall_add_call_benchmark name source)
   add_executable(call-${name} ${source} loop.c)
@@ -9,7 +11,7 @@ function(babelcall_add_call_benchmark name source)
     OUTPUT_NAME ${name}
     # The loop must really call add().
     INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
-  target_link_libraries(call-${name} PRIVATE ${ARGN})
+  target_link_libraries(call-${name} PRIVATE Threads::Threads ${ARGN})
 endfunction()
 
 babelcall_add_call_benchmark(plain plain.c)
@@ -26,3 +28,12 @@ target_include_directories(call-bare_tracepoints PRIVATE
 
 babelcall_add_call_benchmark(for_uftrace plain.c)
 target_compile_options(call-for_uftrace PRIVATE -pg)
+
+babelcall_add_call_benchmark(instrumented plain.c)
+target_compile_options(call-instrumented PRIVATE -finstrument-functions)
+babelcall_add_call_benchmark(clock_reads clock_reads.c)
+
+# It is slow to compile, so the benchmark asks for it.
+add_executable(call-grep EXCLUDE_FROM_ALL grep.cpp)
+set_target_properties(call-grep PROPERTIES OUTPUT_NAME grep INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+target_compile_options(call-grep PRIVATE -finstrument-functions)

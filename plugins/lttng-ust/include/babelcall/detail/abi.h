@@ -38,6 +38,8 @@ struct BabelcallCall {
 
 /// Each points to a flag that is not zero while a recording wants one of the two events.
 extern const volatile int* const babelcall_event_switches[2];
+/// The same for batches.
+extern const volatile int* const babelcall_batch_switch;
 
 /// Asked once a flag is on: whether this thread's next entry will be recorded. The flags are also
 /// on in the child of a fork, until this has registered it with LTTng.
@@ -78,10 +80,19 @@ void babelcall_format_wrapped_result(char* result, const char* format, ...);
 /// Sets whether entries on this thread are ignored, and returns the previous setting.
 BABELCALL_DETAIL_BOOL babelcall_mute_thread(BABELCALL_DETAIL_BOOL muted);
 
+/// For libbabelcall-functions. The first starts the thread that batches need, since a function's
+/// entry may be no safe place for that. The second returns false if no recording wants batches; its
+/// `cache` is a thread-local variable that starts as null. The third must come on both sides of
+/// dlclose().
+void babelcall_prepare_for_functions(void);
+BABELCALL_DETAIL_BOOL babelcall_batch_function(const void* function, const void* call_site,
+                                               BABELCALL_DETAIL_BOOL is_exit, void** cache);
+void babelcall_forget_functions(void);
+
 #pragma GCC visibility pop
 
 #define BABELCALL_DETAIL_SWITCHED_ON()                                                             \
-    ((*babelcall_event_switches[0] | *babelcall_event_switches[1]) != 0)
+    ((*babelcall_event_switches[0] | *babelcall_event_switches[1] | *babelcall_batch_switch) != 0)
 
 #define BABELCALL_DETAIL_RECORDING()                                                               \
     (__builtin_expect(BABELCALL_DETAIL_SWITCHED_ON(), 0) && babelcall_recording())

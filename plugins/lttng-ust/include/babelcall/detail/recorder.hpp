@@ -60,9 +60,38 @@ using RenderingOf =
     std::conditional_t<((std::is_integral_v<Values> && !satisfies<Customized, Values>)&&...),
                        PlainRendering, Rendering>;
 
-/// Renders into BABELCALL_VALUE_SIZE bytes, and returns the length.
+template <typename T, typename Plain = std::remove_cv_t<T>>
+inline constexpr bool is_plain_integer =
+    std::is_integral_v<T> && !std::is_same_v<Plain, bool> && !std::is_same_v<Plain, char> &&
+    !satisfies<Customized, Plain>;
+
+/// What a Writer would give, with nothing to clean or cut.
 template <typename T>
-BABELCALL_DETAIL_HELPER std::size_t render_value(char* destination, const T& value)
+BABELCALL_DETAIL_HELPER std::size_t render_integer(char* destination, T value) noexcept
+{
+    auto rest = static_cast<std::make_unsigned_t<T>>(value);
+    std::size_t size = 1;
+    if constexpr (std::is_signed_v<T>) {
+        if (value < 0) {
+            *destination = '-';
+            rest = 0 - rest;
+            ++size;
+        }
+    }
+    for (auto higher = rest; higher >= 10; higher /= 10) {
+        ++size;
+    }
+    char* digit = destination + size;
+    *digit = '\0';
+    do {
+        *--digit = static_cast<char>('0' + rest % 10);
+        rest /= 10;
+    } while (rest != 0);
+    return size;
+}
+
+template <typename T>
+BABELCALL_DETAIL_HELPER std::size_t render_by_writer(char* destination, const T& value)
 {
     Writer writer;
 #ifdef __cpp_exceptions
@@ -79,6 +108,17 @@ BABELCALL_DETAIL_HELPER std::size_t render_value(char* destination, const T& val
     writer.value(value);
 #endif
     return writer.copy_to(destination);
+}
+
+/// Renders into BABELCALL_VALUE_SIZE bytes, and returns the length.
+template <typename T>
+BABELCALL_DETAIL_HELPER std::size_t render_value(char* destination, const T& value)
+{
+    if constexpr (is_plain_integer<T>) {
+        return detail::render_integer(destination, +value);
+    } else {
+        return detail::render_by_writer(destination, value);
+    }
 }
 
 /// Values with commas between them. `Parts` counts the values and their names.
