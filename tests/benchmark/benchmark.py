@@ -31,9 +31,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print()
 
 
-def print_costs(costs: Costs, peer: str, targets: dict[str, int]) -> None:
+def print_costs(costs: Costs, peer: str) -> None:
     table(
-        ["Command", "CPU s", "Wall s", "Peak MiB", "Faster, CPU", "Faster, wall", "Target"],
+        ["Command", "CPU s", "Wall s", "Peak MiB", "Faster, CPU", "Faster, wall"],
         (
             [
                 name,
@@ -42,7 +42,6 @@ def print_costs(costs: Costs, peer: str, targets: dict[str, int]) -> None:
                 f"{cost.peak_mib:.0f}",
                 f"{costs[peer].cpu_seconds / cost.cpu_seconds:.1f}×",
                 f"{costs[peer].wall_seconds / cost.wall_seconds:.1f}×",
-                f"≥ {targets[name]}×" if name in targets else "",
             ]
             for name, cost in costs.items()
         ),
@@ -53,20 +52,20 @@ def sink_cost_row(costs: Costs) -> list[str]:
     base = costs["`sink.utils.dummy`"].cpu_seconds
     ours, stock = (costs[name].cpu_seconds - base for name in ("`sink.calls.ctf`", "`sink.ctf.fs`"))
     ratio = f"{stock / ours:.1f}×" if ours > 0 else "within the noise"
-    return ["Own cost of `sink.ctf.fs` ÷ that of `sink.calls.ctf`", ratio, "≥ 2.5×"]
+    return ["Own cost of `sink.ctf.fs` ÷ that of `sink.calls.ctf`", ratio]
 
 
 def floor_row(costs: Costs, form: str = "") -> list[str]:
     ratio = costs[f"`sink.utils.dummy`{form}"].cpu_seconds / costs[f"Floor{form}"].cpu_seconds
-    return [f"Reading ÷ the floor{form}", f"{ratio:.1f}×", ""]
+    return [f"Reading ÷ the floor{form}", f"{ratio:.1f}×"]
 
 
-def memory_row(costs: Costs, path: Path, scratch: Path, target: int) -> list[str]:
+def memory_row(costs: Costs, path: Path, scratch: Path) -> list[str]:
     longer = inputs.repeat(path, scratch / "longer", 10)
     tenfold = measure({"": ["babeltrace2", longer, *CTF]}, 1, scratch)[""]
     longer.unlink()
     peaks = f"{costs['`sink.calls.ctf`'].peak_mib:.0f} and {tenfold.peak_mib:.0f} MiB"
-    return ["Peak memory to CTF, this file and ten times it", peaks, f"≤ {target} MiB, flat"]
+    return ["Peak memory to CTF, this file and ten times it", peaks]
 
 
 def print_views(path: Path, views: Sequence[tuple[str, str]], runs: int, scratch: Path) -> None:
@@ -79,7 +78,7 @@ def print_views(path: Path, views: Sequence[tuple[str, str]], runs: int, scratch
     costs = measure(commands, runs, scratch)
     report = costs["`sink.calls.report`"].cpu_seconds
     table(
-        ["View", "CPU s", "Peak MiB", "CPU ÷ the report's, target ≤ 1.3×"],
+        ["View", "CPU s", "Peak MiB", "CPU ÷ the report's"],
         (
             [name, f"{c.cpu_seconds:.2f}", f"{c.peak_mib:.0f}", f"{c.cpu_seconds / report:.2f}×"]
             for name, c in costs.items()
@@ -96,7 +95,7 @@ def diff_row(path: Path, runs: int, scratch: Path) -> list[str]:
     costs = measure(commands, runs, scratch)
     earlier.unlink()
     ratio = costs["diff"].cpu_seconds / costs["report"].cpu_seconds
-    return ["`sink.calls.diff` ÷ the report, on this file and a copy", f"{ratio:.2f}×", "≤ 1.3×"]
+    return ["`sink.calls.diff` ÷ the report, on this file and a copy", f"{ratio:.2f}×"]
 
 
 def common_commands(path: Path, floor: str) -> dict[str, Command]:
@@ -115,14 +114,14 @@ def benchmark_trace(path: Path, runs: int, scratch: Path) -> None:
     commands: dict[str, Command] = {"`jq -c .`": ["jq", "-c", ".", path]}
     commands |= common_commands(path, f"count={lines}")
     commands["`sink.calls.report`"] = ["babeltrace2", path, "-c", "sink.calls.report"]
-    targets = {"`sink.utils.dummy`": 15, "`sink.calls.ctf`": 10, "`sink.calls.report`": 12}
+    sinks = ["`sink.utils.dummy`", "`sink.calls.ctf`", "`sink.calls.report`"]
     one_core = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
-    commands |= {f"{name}, one core": [*one_core, *commands[name]] for name in targets}
+    commands |= {f"{name}, one core": [*one_core, *commands[name]] for name in sinks}
     costs = measure(commands, runs, scratch)
-    print_costs(costs, "`jq -c .`", targets)
-    rows = [floor_row(costs), sink_cost_row(costs), memory_row(costs, path, scratch, 96)]
+    print_costs(costs, "`jq -c .`")
+    rows = [floor_row(costs), sink_cost_row(costs), memory_row(costs, path, scratch)]
     rows.append(diff_row(path, runs, scratch))
-    table(["Derived", "Measured", "Target"], rows)
+    table(["Derived", "Measured"], rows)
     print_views(path, VIEWS + CALL_VIEWS, runs, scratch)
 
 
@@ -167,15 +166,13 @@ def benchmark_profile(path: Path, runs: int, scratch: Path, peers: list[Path]) -
         "`sink.calls.collapsed`, ids": ["babeltrace2", path, *IDS, *COLLAPSED],
     }
     costs = measure(commands, runs, scratch)
-    targets = {"`sink.calls.collapsed`": 75, "`sink.calls.collapsed`, ids": 120}
-    targets |= {"`sink.calls.tracecompass`": 60, "`sink.calls.flamegraph`": 60}
-    print_costs(costs, first_peer, targets)
+    print_costs(costs, first_peer)
     stored = costs["`sink.calls.ctf`, ids"].output_bytes / size
     rows = [floor_row(costs), floor_row(costs, ", ids"), sink_cost_row(costs)]
-    rows.append(memory_row(costs, path, scratch, 64))
+    rows.append(memory_row(costs, path, scratch))
     rows.append(diff_row(path, runs, scratch))
-    rows.append(["Size of the CTF with ids ÷ the MOJO file", f"{stored:.2f}×", "≤ 1×"])
-    table(["Derived", "Measured", "Target"], rows)
+    rows.append(["Size of the CTF with ids ÷ the MOJO file", f"{stored:.2f}×"])
+    table(["Derived", "Measured"], rows)
     print_views(path, VIEWS, runs, scratch)
 
 
@@ -191,13 +188,13 @@ def benchmark_text(profile: Path, runs: int, scratch: Path, peer: Path) -> None:
         "`sink.calls.speedscope`, ids": ["babeltrace2", path, *IDS, *SPEEDSCOPE],
     }
     costs = measure(commands, runs, scratch)
-    print_costs(costs, "`austin2speedscope`", {"`sink.calls.speedscope`": 50})
+    print_costs(costs, "`austin2speedscope`")
     longer = inputs.repeat(path, scratch / "longer", 4)
     fourfold = measure({"": ["babeltrace2", longer, *SPEEDSCOPE]}, 1, scratch)[""]
     longer.unlink()
     peaks = f"{costs['`sink.calls.speedscope`'].peak_mib:.0f} and {fourfold.peak_mib:.0f} MiB"
-    row = ["Peak memory to speedscope, this file and four times it", peaks, "flat"]
-    table(["Derived", "Measured", "Target"], [row])
+    row = ["Peak memory to speedscope, this file and four times it", peaks]
+    table(["Derived", "Measured"], [row])
 
 
 def main() -> None:
