@@ -1,5 +1,7 @@
 #include "bt2/sink.hpp"
 
+#include <algorithm>
+
 #include <poll.h>
 
 #include "bt2/error.hpp"
@@ -49,18 +51,26 @@ bool Sink::is_interrupted() const
 
 Flow Sink::read_batch()
 {
-    // A source that may not give an idle answer sends a run of empty packets instead.
-    constexpr int quiet_run = 8;
-    int since_event = 0;
+    // A source that may not give an idle answer sends a run of empty packets instead. Many
+    // streams that begin or end together are no such run.
+    constexpr int quiet_run = 4;
+    int packets_begun = 0;
+    int packets_ended = 0;
     const Flow flow = upstream_->read([&](Message message) {
         const MessageType type = message.type();
         if (type == MessageType::StreamBeginning) {
             note_stream(message.stream());
         }
-        since_event = type == MessageType::Event ? 0 : since_event + 1;
+        if (type == MessageType::PacketBeginning) {
+            ++packets_begun;
+        } else if (type == MessageType::PacketEnd) {
+            ++packets_ended;
+        } else if (type != MessageType::Inactivity) {
+            packets_begun = packets_ended = 0;
+        }
         on_message(message);
     });
-    if (flow == Flow::Idle || since_event >= quiet_run) {
+    if (flow == Flow::Idle || std::min(packets_begun, packets_ended) >= quiet_run) {
         on_idle();
     }
     return flow;

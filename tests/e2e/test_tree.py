@@ -141,3 +141,11 @@ def test_a_live_input_shows_the_call_that_is_running(tmp_path):
             assert process.poll() is None
             text += os.read(process.stdout.fileno(), 4096)
     assert b"f() = None\n" in text
+
+
+def test_many_streams_that_end_together_are_no_pause(tmp_path):
+    for number in range(8):
+        traces.write(
+            tmp_path, [traces.entry(1, 0, "main"), *traces.call(2)], f"{number}.debug.info"
+        )
+    assert "continued" not in view("tree", tmp_path)
