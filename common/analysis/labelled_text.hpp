@@ -13,14 +13,15 @@ namespace babelcall::analysis {
 /// namesakes that may come later, so a view that streams holds its text as long as it can.
 class LabelledText {
 public:
-    static constexpr std::size_t capacity = std::size_t{16} << 20;
-
     // Growing by steps would leave copies behind. Pages that stay unused cost nothing.
-    LabelledText() { text_.reserve(capacity + capacity / 16); }
+    explicit LabelledText(std::size_t capacity) : capacity_{capacity}
+    {
+        text_.reserve(capacity + capacity / 16);
+    }
 
     /// Append to this, but no NUL.
     std::string& text() { return text_; }
-    bool is_full() const { return text_.size() >= capacity; }
+    bool is_full() const { return text_.size() >= capacity_; }
 
     /// `out` is `text()`, or will be appended to it.
     static void append_gap(std::string& out, const Function& function)
@@ -45,6 +46,7 @@ public:
     }
 
 private:
+    std::size_t capacity_;
     std::string text_;
 };
 

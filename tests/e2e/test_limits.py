@@ -70,7 +70,7 @@ def test_a_decompression_bomb_is_refused(tmp_path):
 
 def test_a_loop_that_repeats_one_line_is_no_bomb(tmp_path):
     # Blank lines shrink as records do, and make no events.
-    packed = zstd((b" " * 999 + b"\n") * 300_000)
+    packed = zstd((b"\t \t  \t" + b" " * 1017 + b"\n") * 293_000)
     assert 300_000_000 / len(packed) > 10_000
     (tmp_path / "input").write_bytes(zstd(START) + packed + zstd(text_of(call(2)).encode()))
     assert len(events(tmp_path / "input")) == 4

@@ -30,7 +30,11 @@ std::string weight_text(double weight, Metric metric)
 
 std::string change_text(double change, Metric metric)
 {
-    return (change > 0 ? "+" : change < 0 ? "-" : "") + weight_text(std::abs(change), metric);
+    return fmt::format("{}{}",
+                       change > 0   ? "+"
+                       : change < 0 ? "-"
+                                    : "",
+                       weight_text(std::abs(change), metric));
 }
 
 /// The own weights of both runs, and the growth from one to the other.

@@ -23,12 +23,13 @@ void GzipWriter::compress(std::string_view bytes, int flush)
     stream_.avail_in = static_cast<uInt>(bytes.size());
     std::string& out = output_.buffer();
     do {
-        out.resize(out.size() + step);
-        stream_.next_out = reinterpret_cast<Bytef*>(out.data() + out.size() - step);
+        const std::size_t start = out.size();
+        out.resize(start + step);
+        stream_.next_out = reinterpret_cast<Bytef*>(&out[start]);
         stream_.avail_out = step;
         // Only misuse makes this fail.
         ::deflate(&stream_, flush);
-        out.resize(out.size() - stream_.avail_out);
+        out.erase(start + step - stream_.avail_out);
         output_.end_record();
     } while (stream_.avail_out == 0);
 }

@@ -129,8 +129,11 @@ StackSequence::take_steps_by_thread()
     absl::flat_hash_map<const analysis::Thread*, std::vector<Step>> threads;
     for (Row& row : rows_) {
         close_sampled_frames(row, 0);
-        const std::vector<Step> taken = std::move(row.steps);
+        std::vector<Step> taken = std::move(row.steps);
         std::vector<Step>& steps = threads[row.thread];
+        if (steps.empty()) {
+            steps.swap(taken);
+        }
         steps.insert(steps.end(), taken.begin(), taken.end());
     }
     return threads;

@@ -91,7 +91,7 @@ private:
     void release_text();
 
     analysis::FunctionLabels labels_{spans().catalog()};
-    analysis::LabelledText held_;
+    analysis::LabelledText held_{std::size_t{8} << 20};
     bool lacks_labels_ = false;
     text::JsonWriter json_{held_.text(), {.levels_with_lines = 2}};
     /// Readers hold times as doubles, which would lose nanoseconds if they counted from 1970.

@@ -9,18 +9,16 @@ namespace {
 
 constexpr std::size_t most_runs = std::size_t{1} << 18;
 
-std::size_t section_of(const analysis::Track* track)
-{
-    return track ? std::size_t{track->index} + 1 : 0;
-}
-
 } // namespace
 
 void Sections::end_line(const analysis::Track* track)
 {
     held_.text() += '\n';
-    if (runs_.empty() || runs_.back().track != track) {
-        runs_.push_back({track, runs_.empty() ? 0 : runs_.back().end});
+    const std::uint32_t section = track ? track->index + 1 : 0;
+    if (runs_.empty() || runs_.back().section != section) {
+        tracks_[section] = track;
+        runs_.reserve(most_runs);
+        runs_.push_back({section, runs_.empty() ? 0 : runs_.back().end});
     }
     runs_.back().end = static_cast<std::uint32_t>(held_.text().size());
     if (held_.is_full() || runs_.size() == most_runs) {
@@ -30,13 +28,11 @@ void Sections::end_line(const analysis::Track* track)
 
 void Sections::write()
 {
-    std::ranges::sort(runs_, {}, [](const Run& run) {
-        return std::pair{section_of(run.track), run.begin};
-    });
+    std::ranges::sort(runs_, {}, [](const Run& run) { return std::pair{run.section, run.begin}; });
     for (const Run& run : runs_) {
-        if (const std::size_t section = section_of(run.track); section != last_written_) {
+        if (const std::uint32_t section = run.section; section != last_written_) {
             output_.buffer() += last_written_ ? "\n" : "";
-            write_heading_(run.track);
+            write_heading_(tracks_[section]);
             output_.write(base::grown_to(started_, section) ? ", continued\n" : "\n");
             started_[section] = true;
             last_written_ = section;
@@ -54,6 +50,7 @@ void Sections::write()
             write_place_);
     }
     runs_.clear();
+    tracks_.clear();
     held_.text().clear();
 }
 

@@ -34,7 +34,7 @@ public:
 private:
     /// Lines of one track that follow one another in the held text.
     struct Run {
-        const analysis::Track* track;
+        std::uint32_t section;
         std::uint32_t begin;
         std::uint32_t end;
     };
@@ -43,11 +43,13 @@ private:
     io::Output& output_;
     WriteHeading write_heading_;
     WritePlace write_place_;
-    analysis::LabelledText held_;
+    analysis::LabelledText held_{std::size_t{16} << 20};
     std::vector<Run> runs_;
+    /// By section, for those that have runs.
+    absl::flat_hash_map<std::uint32_t, const analysis::Track*> tracks_;
     /// By the section's number.
     std::vector<bool> started_;
-    std::optional<std::size_t> last_written_;
+    std::optional<std::uint32_t> last_written_;
 };
 
 } // namespace babelcall::plugin
