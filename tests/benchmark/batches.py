@@ -17,7 +17,7 @@ CALLS = 200_000
 PATTERN = r"(batch|call)(es|s)? [a-z]+ \d+"
 LINES = 330
 UFTRACE = ("uftrace", "record", "--no-libcall")
-Row = tuple[str, str, str, str, str, str]
+Row = tuple[str, str, str, str, str]
 
 
 def nanoseconds_per_call(build: Path, runs: int) -> dict[str, float]:
@@ -66,16 +66,15 @@ def writing_rows(build: Path, runs: int) -> list[Row]:
             beside,
             f"{cost[peer]:.0f} ns",
             f"{cost[ours] / cost[peer]:.2f}× the cost",
-            target,
         )
-        for work, ours, beside, peer, target in [
-            (function, "instrumented", "`uftrace record`", "uftrace", "≤ 0.6×"),
-            (f"{function}, `--fast`", "spooled", "`uftrace record`", "uftrace", "≤ 0.6×"),
-            (function, "instrumented", "two reads of the clock", "clock", "none"),
-            (f"{function}, two threads", "two threads", "one thread", "instrumented", "≤ 1.2×"),
-            ("A marked call, C", "traced_c", values, "uftrace, values", "≤ 0.5×"),
-            ("A marked call, C++", "traced_cpp", values, "uftrace, values", "≤ 0.5×"),
-            ("A call that Ouroboros wrapped, C", "wrapped_c", values, "uftrace, values", "≤ 0.5×"),
+        for work, ours, beside, peer in [
+            (function, "instrumented", "`uftrace record`", "uftrace"),
+            (f"{function}, `--fast`", "spooled", "`uftrace record`", "uftrace"),
+            (function, "instrumented", "two reads of the clock", "clock"),
+            (f"{function}, two threads", "two threads", "one thread", "instrumented"),
+            ("A marked call, C", "traced_c", values, "uftrace, values"),
+            ("A marked call, C++", "traced_cpp", values, "uftrace, values"),
+            ("A call that Ouroboros wrapped, C", "wrapped_c", values, "uftrace, values"),
         ]
     ]
 
@@ -103,7 +102,6 @@ def reading_rows(build: Path, runs: int, scratch: Path) -> list[Row]:
             "`uftrace report`",
             f"{seconds[1]:.2f} s",
             f"{seconds[1] / seconds[0]:.1f}× as fast",
-            "≥ 2×",
         ),
         (
             "That trace",
@@ -111,7 +109,6 @@ def reading_rows(build: Path, runs: int, scratch: Path) -> list[Row]:
             "uftrace's",
             f"{sizes[1]:.0f} MB",
             f"{sizes[0] / sizes[1]:.2f}× the size",
-            "≤ 1×",
         ),
     ]
 
@@ -122,7 +119,7 @@ def measure(build: Path, runs: int, *, with_reading: bool = True) -> list[str]:
     if with_reading:
         with tempfile.TemporaryDirectory() as folder:
             rows += reading_rows(build, runs, Path(folder))
-    header = ["| Work | Ours | Beside | Peer | Ratio | Target |", "|---|--:|---|--:|--:|--:|"]
+    header = ["| Work | Ours | Beside | Peer | Ratio |", "|---|--:|---|--:|--:|"]
     return [*header, *(f"| {' | '.join(cells)} |" for cells in rows)]
 
 

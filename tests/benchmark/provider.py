@@ -63,34 +63,31 @@ def nanoseconds_per_call(programs: Path, runs: int) -> dict[str, float]:
 def measure(build: Path, runs: int) -> list[str]:
     """The lines of a Markdown table. Each figure is the median over `runs` runs."""
     cost = nanoseconds_per_call(build.resolve() / "tests" / "benchmark" / "provider", runs)
-    rows = [("Work", "Ours", "Beside", "Peer", "Ratio", "Target")]
+    rows = [("Work", "Ours", "Beside", "Peer", "Ratio")]
 
-    def row(work: str, ours: float, beside: str, peer: float, ratio: str, target: str) -> None:
+    def row(work: str, ours: float, beside: str, peer: float, ratio: str) -> None:
         digits = 1 if ours < 100 else 0
-        rows.append(
-            (work, f"{ours:,.{digits}f} ns", beside, f"{peer:,.{digits}f} ns", ratio, target)
-        )
+        rows.append((work, f"{ours:,.{digits}f} ns", beside, f"{peer:,.{digits}f} ns", ratio))
 
     for language, program in LANGUAGES.items():
         work, ours = f"A traced call, {language}", cost[program]
         peer = cost["bare_tracepoints"]
-        row(work, ours, "two bare tracepoints", peer, f"{ours / peer:.2f}× the cost", "≤ 1.3×")
+        row(work, ours, "two bare tracepoints", peer, f"{ours / peer:.2f}× the cost")
         peer = cost["file"]
-        row(work, ours, "a file opened per record", peer, f"{peer / ours:.1f}× cheaper", "≥ 25×")
+        row(work, ours, "a file opened per record", peer, f"{peer / ours:.1f}× cheaper")
         if "uftrace" in cost:
             peer = cost["uftrace"]
-            row(work, ours, "uftrace with arguments", peer, f"{ours / peer:.2f}× the cost", "none")
+            row(work, ours, "uftrace with arguments", peer, f"{ours / peer:.2f}× the cost")
         ours, peer = cost[f"{program} off"], cost["plain off"]
         extra = f"{ours - peer:+.1f} ns"
-        row(f"{work}, tracing off", ours, "the plain function", peer, extra, "≤ 2 ns more")
+        row(f"{work}, tracing off", ours, "the plain function", peer, extra)
 
     for language, program in WRAPPED.items():
         work, ours, peer = f"A call that Ouroboros wrapped, {language}", cost[program], cost["file"]
-        target = "≥ 25×" if language == "C" else "none"
-        row(work, ours, "a file opened per record", peer, f"{peer / ours:.1f}× cheaper", target)
+        row(work, ours, "a file opened per record", peer, f"{peer / ours:.1f}× cheaper")
 
     header, *body = (f"| {' | '.join(cells)} |" for cells in rows)
-    return [header, "|---|--:|---|--:|--:|--:|", *body]
+    return [header, "|---|--:|---|--:|--:|", *body]
 
 
 def main() -> None:
