@@ -4,7 +4,6 @@ namespace babelcall::analysis {
 namespace {
 
 using Outcome = Conditions::Outcome;
-using enum ConditionTester::Trait;
 
 bool is_wanted(unsigned traits)
 {

@@ -35,19 +35,19 @@ struct Conditions {
     bool change_stacks() const { return hide || show || show_from || max_depth; }
 };
 
+/// What is true of a function, as bits.
+enum Trait : std::uint8_t {
+    HasName = 1,
+    HasFile = 2,
+    IsIgnored = 4,
+    IsHidden = 8,
+    StartsSubtree = 16,
+};
+
 /// Tests things against each condition by itself, and remembers the conditions that nothing met.
 /// A condition that is not set holds.
 class ConditionTester {
 public:
-    /// What is true of a function, as bits.
-    enum Trait : std::uint8_t {
-        HasName = 1,
-        HasFile = 2,
-        IsIgnored = 4,
-        IsHidden = 8,
-        StartsSubtree = 16,
-    };
-
     explicit ConditionTester(const Conditions& conditions) : conditions_{conditions} {}
 
     const Conditions& conditions() const { return conditions_; }

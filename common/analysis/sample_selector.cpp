@@ -4,8 +4,6 @@
 
 namespace babelcall::analysis {
 
-using enum ConditionTester::Trait;
-
 unsigned SampleSelector::choose_frames(model::Frames own, model::Frames task)
 {
     const Conditions& wanted = tester_.conditions();

@@ -6,6 +6,8 @@ foreach(source ${sources})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE babelcall-analysis babelcall-austin_text
                         babelcall-batch babelcall-mojo babelcall-ouroboros)
+  # The tables of events spell out records, and need no Babeltrace.
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/common)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers ${name})
 endforeach()

@@ -98,7 +98,7 @@ private:
         return token;
     }
 
-    bool take(Key key, Value& value, Fields& fields)
+    [[gnu::always_inline]] bool take(Key key, Value& value, Fields& fields)
     {
         if (source_ == Source::Repaired) {
             take_repaired(key, value, fields);
