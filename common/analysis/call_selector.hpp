@@ -20,7 +20,7 @@ public:
 
     void on_begin(const Span& span) override;
     void on_end(const Span& span, const SpanEnd& end) override;
-    void on_unfinished(const Span& span, const UnfinishedCall& call) override;
+    void on_unfinished(const Span& span, const UnfinishedCall& unfinished) override;
 
 private:
     struct OpenCall {

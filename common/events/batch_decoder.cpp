@@ -154,11 +154,12 @@ const symbols::Mapping& BatchDecoder::mapping_of(const batch::Object& object)
                           std::string_view{each.build_id}};
     };
     if (!latest_mapping_ || key(*latest_mapping_) != key(object)) {
-        auto known = mappings_.find(key(object));
+        const decltype(mappings_)::key_type owned{key(object)};
+        auto known = mappings_.find(owned);
         if (known == mappings_.end()) {
             symbols::Mapping mapping{object.start, object.size, std::string{object.path},
                                      std::string{object.build_id}, object.is_relocated};
-            known = mappings_.emplace(key(object), std::move(mapping)).first;
+            known = mappings_.emplace(owned, std::move(mapping)).first;
         }
         latest_mapping_ = &known->second;
     }

@@ -54,7 +54,7 @@ private:
 
     /// By start, size, relocation, path and build id.
     std::map<std::tuple<std::uint64_t, std::uint64_t, bool, std::string, std::string>,
-             symbols::Mapping, std::less<>>
+             symbols::Mapping>
         mappings_;
     const symbols::Mapping* latest_mapping_ = nullptr;
     absl::flat_hash_map<std::tuple<const symbols::Mapping*, std::uint64_t, std::uint64_t>,

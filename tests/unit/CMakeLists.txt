@@ -9,6 +9,8 @@ target_link_libraries(unit-tests PRIVATE babelcall-analysis babelcall-austin_tex
                       babelcall-ctf babelcall-events babelcall-mojo
                       babelcall-ouroboros rapidcheck GTest::gmock GTest::gtest_main)
 target_include_directories(unit-tests PRIVATE .)
+# Optimising the tests themselves costs minutes, and gains nothing.
+target_compile_options(unit-tests PRIVATE -O0)
 target_precompile_headers(unit-tests PRIVATE
   <absl/container/flat_hash_map.h> <fmt/format.h> <gmock/gmock.h> <rapidcheck.h>)
 gtest_discover_tests(unit-tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)

@@ -37,9 +37,9 @@ void GraphSink::write(const analysis::CallTree& tree, analysis::Metric metric)
             });
     }
     if (pattern_) {
-        std::ranges::stable_partition(graph.functions, [&](const graph::Figures& match) {
-            return match.function->name == *pattern_;
-        });
+        std::stable_partition(
+            graph.functions.begin(), graph.functions.end(),
+            [&](const graph::Figures& match) { return match.function->name == *pattern_; });
         if (graph.functions.empty()) {
             log().warning("No function's name matches `{}`", text::excerpt(*pattern_));
         }

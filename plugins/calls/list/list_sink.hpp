@@ -38,7 +38,8 @@ private:
     };
 
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
-    void on_unfinished(const analysis::Span& span, const analysis::UnfinishedCall& call) override;
+    void on_unfinished(const analysis::Span& span,
+                       const analysis::UnfinishedCall& unfinished) override;
     void on_orphan_exit(const model::Stamp&, const analysis::Track*,
                         const model::CallExit&) override;
     void on_sample(const analysis::PlacedSample&) override { has_samples_ = true; }

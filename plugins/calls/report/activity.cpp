@@ -89,8 +89,8 @@ std::vector<InFlightRow> Activity::open_calls(std::uint64_t quiet_ns) const
 {
     std::vector<InFlightRow> rows;
     absl::flat_hash_set<const analysis::Thread*> threads;
-    for (auto call = open_calls_.rbegin(); call != open_calls_.rend(); ++call) {
-        InFlightRow& row = rows.emplace_back(call->second);
+    for (auto call = open_calls_.end(); call != open_calls_.begin();) {
+        InFlightRow& row = rows.emplace_back((--call)->second);
         const bool is_latest = threads.insert(row.thread).second;
         if (row.state != analysis::Unfinished::Running) {
             continue;

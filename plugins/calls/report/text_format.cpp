@@ -235,7 +235,8 @@ private:
         std::vector<const InFlightRow*> rows = open_calls();
         const std::size_t count = rows.size();
         // The innermost call of a hung thread says most, so its callers give way.
-        std::ranges::stable_partition(rows, &InFlightRow::is_innermost);
+        std::stable_partition(rows.begin(), rows.end(),
+                              [](auto* row) { return row->is_innermost; });
         rows.resize(std::min(limit_, count));
         std::ranges::sort(rows, {}, urgency_of);
         if (!rows.empty()) {
