@@ -144,7 +144,7 @@ def test_a_page_has_a_summary_and_formats_without_warnings(source):
     assert f'"{page.stem} - ' in call("lexgrog", page)
 
     text = call("groff", "-k", "-t", "-man", "-wall", "-Tutf8", "-P-cbou", page)
-    assert "warning:" not in text
+    assert not re.search(r"^\S*(roff|tbl|grotty):", text, re.MULTILINE)
     assert text.split()[0] == f"{page.stem}({page.suffix[1:]})"
     headings = re.findall(r"^# ([A-Z ]+)$", source.read_text(), re.MULTILINE)
     assert re.findall(r"^[A-Z][A-Z ]+$", text, re.MULTILINE) == headings
