@@ -9,40 +9,53 @@
 
 namespace babelcall::analysis {
 
-CallTree::TrackState& CallTree::state_of(const Track& track)
+CallTree::TrackState& CallTree::switch_to(const Track& track)
 {
-    if (latest_track_.first == &track) {
-        return *latest_track_.second;
-    }
     TrackState& state = tracks_[&track];
     latest_track_ = {&track, &state};
     if (state.path.empty()) {
         const Thread& thread = *track.thread;
         const model::Origin& origin = *thread.process->origin;
-        const auto [place, is_new] = children_.try_emplace(
-            {no_node, shape_.by_thread ? thread.index : origin.index, thread.is_sampled},
-            static_cast<std::uint32_t>(nodes_.size()));
-        if (is_new) {
-            nodes_.push_back({no_node, static_cast<std::uint32_t>(roots_.size())});
+        Node*& top =
+            children_[{no_node, shape_.by_thread ? thread.index : origin.index, thread.is_sampled}];
+        if (!top) {
+            top = &add_node(no_node, static_cast<std::uint32_t>(roots_.size()), {});
             roots_.push_back({&origin, shape_.by_thread ? &thread : nullptr, thread.is_sampled});
             base::grown_to(periods_, origin.index);
         }
-        state.path.push_back({&nodes_[place->second], place->second});
+        state.path.push_back({top});
+        state.latest_entered = top;
     }
     return state;
+}
+
+CallTree::Node& CallTree::add_node(std::uint32_t parent, std::uint32_t root, Site site)
+{
+    const auto index = static_cast<std::uint32_t>(nodes_.size());
+    return nodes_.emplace_back(Node{.parent = parent, .root = root, .site = site, .index = index});
+}
+
+CallTree::Node& CallTree::child_of(const Node& parent, Site site)
+{
+    Node*& child = children_[{parent.index, site.function->index, site.line}];
+    if (!child) {
+        child = &add_node(parent.index, parent.root, site);
+    }
+    return *child;
 }
 
 bool CallTree::descend(TrackState& state, Site site)
 {
     site.line = shape_.by_line ? site.line : 0;
-    const Level& parent = state.path.back();
-    const auto [place, is_new] = children_.try_emplace(
-        {parent.index, site.function->index, site.line}, static_cast<std::uint32_t>(nodes_.size()));
-    if (is_new) {
-        nodes_.push_back({parent.index, parent.node->root, site});
+    const Node& parent = *state.path.back().node;
+    const std::size_t known = children_.size();
+    Node*& next = state.latest_entered->successor;
+    if (!next || next->parent != parent.index || next->site != site) {
+        next = &child_of(parent, site);
     }
-    state.path.push_back({&nodes_[place->second], place->second});
-    return is_new;
+    state.path.push_back({next});
+    state.latest_entered = next;
+    return children_.size() > known;
 }
 
 void CallTree::on_begin(const Span& span)

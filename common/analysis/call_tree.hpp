@@ -74,6 +74,9 @@ public:
         CallTotals calls;
         /// For a call: how many enclose the nearest one of its function, that included; or 0.
         std::uint32_t outer_level = 0;
+        std::uint32_t index = 0;
+        /// The node entered next after this one, the last time. Programs repeat themselves.
+        Node* successor = nullptr;
     };
 
     /// From the first instant of an input's calls and samples to the last.
@@ -136,7 +139,6 @@ private:
 
     struct Level {
         Node* node;
-        std::uint32_t index;
         /// What calls of the same function within this one have added to `outermost_ns`.
         std::uint64_t inner_ns = 0;
     };
@@ -144,6 +146,7 @@ private:
     struct TrackState {
         /// The top node, then the current stack.
         std::vector<Level> path;
+        Node* latest_entered = nullptr;
         /// By function, its innermost place among the first `indexed` of `path`.
         absl::flat_hash_map<const Function*, std::uint32_t> levels;
         std::size_t indexed = 1;
@@ -151,7 +154,13 @@ private:
         absl::flat_hash_map<Node*, std::uint64_t> nested_ns;
     };
 
-    TrackState& state_of(const Track& track);
+    TrackState& state_of(const Track& track)
+    {
+        return latest_track_.first == &track ? *latest_track_.second : switch_to(track);
+    }
+    TrackState& switch_to(const Track& track);
+    Node& add_node(std::uint32_t parent, std::uint32_t root, Site site);
+    Node& child_of(const Node& parent, Site site);
     /// Returns whether the node is new.
     bool descend(TrackState& state, Site site);
     std::uint64_t leave(TrackState& state, std::uint64_t recorded_ns);
@@ -163,8 +172,7 @@ private:
     std::vector<Period> periods_;
     std::deque<Node> nodes_;
     /// By parent, function and line; for a top node, by thread or input.
-    absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::int64_t>, std::uint32_t>
-        children_;
+    absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::int64_t>, Node*> children_;
     absl::node_hash_map<const Track*, TrackState> tracks_;
     std::pair<const Track*, TrackState*> latest_track_;
     /// By the span's number, for calls that may resume.

@@ -6,9 +6,9 @@ namespace babelcall::base {
 
 /// The element of a table that is kept by `index`, which grows as needed.
 template <typename Table>
-typename Table::reference grown_to(Table& table, std::size_t index)
+inline typename Table::reference grown_to(Table& table, std::size_t index)
 {
-    if (index >= table.size()) {
+    if (index >= table.size()) [[unlikely]] {
         table.resize(index + 1);
     }
     return table[index];

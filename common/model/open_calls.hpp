@@ -29,10 +29,15 @@ struct CallKey {
     /// That is usual, and knowing it saves entering the call in an OpenCalls.
     bool ends(const CallKey& innermost) const
     {
-        const bool is_anonymous = id.empty() && function.empty() && !site;
-        return base::is_same_text(id, innermost.id) &&
-               (is_anonymous || ((site == innermost.site || !id.empty()) &&
-                                 base::is_same_text(function, innermost.function)));
+        if (!id.empty()) {
+            return base::is_same_text(id, innermost.id) &&
+                   base::is_same_text(function, innermost.function);
+        }
+        // A site stands for its function, whose name may be hundreds of bytes long.
+        return innermost.id.empty() &&
+               (site ? site == innermost.site
+                     : function.empty() ||
+                           (!innermost.site && base::is_same_text(function, innermost.function)));
     }
 };
 

@@ -47,9 +47,11 @@ void Collector::note_time(const model::Origin& origin, std::int64_t time)
 
 ThreadRow& Collector::row_of(const analysis::Thread& thread)
 {
-    ThreadRow& row = grown_to(threads_, thread.index);
-    row.thread = &thread;
-    return row;
+    if (!latest_row_ || latest_row_->thread != &thread) {
+        latest_row_ = &grown_to(threads_, thread.index);
+        latest_row_->thread = &thread;
+    }
+    return *latest_row_;
 }
 
 void Collector::on_begin(const analysis::Span& span)
@@ -62,7 +64,8 @@ void Collector::on_begin(const analysis::Span& span)
         return;
     }
     const analysis::Thread& thread = *span.track->thread;
-    if (functions_of_threads_.emplace(thread.index, span.function->index).second) {
+    if (std::exchange(grown_to(latest_threads_, span.function->index), &thread) != &thread &&
+        functions_of_threads_.emplace(thread.index, span.function->index).second) {
         ++row_of(thread).functions;
     }
     if (span.is_call()) {

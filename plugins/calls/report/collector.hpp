@@ -57,6 +57,9 @@ private:
     std::vector<InputRow> inputs_;
     std::deque<ThreadRow> threads_;
     std::vector<Durations> durations_;
+    /// The thread that last began each function.
+    std::vector<const analysis::Thread*> latest_threads_;
+    ThreadRow* latest_row_ = nullptr;
     absl::flat_hash_set<std::pair<std::uint32_t, std::uint32_t>> functions_of_threads_;
     /// The numbers of the calls in the latest report that were still open.
     absl::flat_hash_set<std::uint64_t> open_in_report_;

@@ -2,52 +2,84 @@
 
 #include <algorithm>
 #include <bit>
-#include <vector>
 
 namespace babelcall::plugin {
+namespace {
 
-void Durations::add(std::uint64_t ns)
+/// Durations share a bucket when their length in bits and their first eight bits agree.
+std::size_t bucket_of(std::uint64_t ns)
 {
-    // Durations share a bucket when their length in bits and their first eight bits agree.
-    const auto dropped_bits = static_cast<std::uint32_t>(std::bit_width(ns >> 8));
-    Bucket& bucket = buckets_[dropped_bits << 8 | static_cast<std::uint32_t>(ns >> dropped_bits)];
-    ++bucket.count;
-    bucket.greatest = std::max(bucket.greatest, ns);
-    ++count_;
-    min_ = std::min(min_, ns);
+    const auto dropped_bits = static_cast<std::size_t>(std::bit_width(ns >> 8));
+    return dropped_bits * 128 + static_cast<std::size_t>(ns >> dropped_bits);
+}
+
+} // namespace
+
+void Durations::cover(std::uint64_t least, std::uint64_t greatest)
+{
+    min_ = std::min(min_, least);
+    const std::size_t first = bucket_of(min_);
+    buckets_.insert(buckets_.begin(), buckets_.empty() ? 0 : first_bucket_ - first, {});
+    buckets_.resize(std::max(buckets_.size(), bucket_of(greatest) - first + 1));
+    first_bucket_ = first;
+}
+
+void Durations::add_to_bucket(Bucket added)
+{
+    Bucket& bucket = buckets_[bucket_of(added.greatest) - first_bucket_];
+    bucket = {bucket.count + added.count, std::max(bucket.greatest, added.greatest)};
+    count_ += added.count;
+}
+
+void Durations::count_pending()
+{
+    if (pending_.empty()) {
+        return;
+    }
+    cover(std::ranges::min(pending_), std::ranges::max(pending_));
+    for (const std::uint64_t ns : pending_) {
+        add_to_bucket({1, ns});
+    }
+    pending_.clear();
 }
 
 void Durations::add(const Durations& other)
 {
-    for (const auto& [key, added] : other.buckets_) {
-        Bucket& bucket = buckets_[key];
-        bucket = {bucket.count + added.count, std::max(bucket.greatest, added.greatest)};
+    for (const std::uint64_t ns : other.pending_) {
+        add(ns);
     }
-    count_ += other.count_;
-    min_ = std::min(min_, other.min_);
+    if (other.buckets_.empty()) {
+        return;
+    }
+    cover(other.min_, other.buckets_.back().greatest);
+    for (const Bucket& bucket : other.buckets_) {
+        if (bucket.count > 0) {
+            add_to_bucket(bucket);
+        }
+    }
 }
 
 std::optional<Durations::Spread> Durations::spread() const
 {
-    if (count_ == 0) {
+    Durations all = *this;
+    all.count_pending();
+    if (all.count_ == 0) {
         return std::nullopt;
     }
-    std::vector<Bucket> sorted;
-    sorted.reserve(buckets_.size());
-    for (const auto& [key, bucket] : buckets_) {
-        sorted.push_back(bucket);
-    }
-    std::ranges::sort(sorted, {}, &Bucket::greatest);
-    const auto percentile = [&](std::uint64_t percent) {
-        const std::uint64_t rank = (count_ * percent + 99) / 100;
-        auto bucket = sorted.begin();
-        for (std::uint64_t seen = bucket->count; seen < rank; seen += bucket->count) {
-            ++bucket;
+    auto bucket = all.buckets_.begin();
+    std::uint64_t seen = bucket->count;
+    const auto next_percentile = [&](std::uint64_t percent) {
+        while (seen < (all.count_ * percent + 99) / 100) {
+            seen += (++bucket)->count;
         }
         return bucket->greatest;
     };
-    return Spread{min_,           percentile(50),         percentile(95),
-                  percentile(99), sorted.back().greatest, count_};
+    return Spread{all.min_,
+                  next_percentile(50),
+                  next_percentile(95),
+                  next_percentile(99),
+                  all.buckets_.back().greatest,
+                  all.count_};
 }
 
 } // namespace babelcall::plugin
