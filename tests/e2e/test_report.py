@@ -126,14 +126,17 @@ def test_calls_within_a_recursion_that_hangs_still_count(tmp_path):
     assert (row["calls"], row["total_ns"], row["outermost_ns"]) == (2, 7 * MS, 5 * MS)
 
 
-def test_percentiles_are_within_one_percent(tmp_path):
+@pytest.mark.parametrize("count", [7, 5000])
+@pytest.mark.parametrize("arrange", [list, sorted, lambda values: sorted(values, reverse=True)])
+def test_percentiles_are_within_one_percent(tmp_path, count, arrange):
     generator = random.Random(1)
-    durations = [round(generator.lognormvariate(6, 2)) for _ in range(5000)]
+    durations = arrange(round(generator.lognormvariate(6, 2)) for _ in range(count))
     calls = [traces.call(i, i * 1000, us / 1e6) for i, us in enumerate(durations)]
     (row,) = report(traces.write(tmp_path, [line for call in calls for line in call]))["functions"]
     for percent in [50, 95, 99]:
         exact = sorted(durations)[math.ceil(len(durations) * percent / 100) - 1] * 1000
         assert exact <= row[f"p{percent}_ns"] < exact * 1.01
+    assert (row["min_ns"], row["max_ns"]) == (min(durations) * 1000, max(durations) * 1000)
 
 
 def test_an_exit_without_a_duration_counts_as_a_call_alone(tmp_path):
