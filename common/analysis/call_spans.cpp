@@ -12,21 +12,31 @@
 
 namespace babelcall::analysis {
 
-CallSpans::ThreadState* CallSpans::find_thread(const model::Origin& origin, std::string_view token)
+void CallSpans::switch_thread(const model::Origin& origin, std::string_view token)
+{
+    const auto found = threads_.find({origin.index, {token}});
+    latest_thread_ = found == threads_.end() ? nullptr : &found->second;
+}
+
+[[gnu::always_inline]] inline CallSpans::ThreadState*
+CallSpans::find_thread(const model::Origin& origin, std::string_view token)
 {
     if (!latest_thread_ || latest_thread_->thread->process->origin != &origin ||
         !base::is_same_text(latest_thread_->thread->name, token)) {
-        const auto found = threads_.find({origin.index, {token}});
-        latest_thread_ = found == threads_.end() ? nullptr : &found->second;
+        switch_thread(origin, token);
     }
     return latest_thread_;
 }
 
-CallSpans::ThreadState& CallSpans::thread_of(const model::Origin& origin, std::string_view token)
+[[gnu::always_inline]] inline CallSpans::ThreadState&
+CallSpans::thread_of(const model::Origin& origin, std::string_view token)
 {
-    if (ThreadState* const known = find_thread(origin, token)) {
-        return *known;
-    }
+    ThreadState* const known = find_thread(origin, token);
+    return known ? *known : add_thread(origin, token);
+}
+
+CallSpans::ThreadState& CallSpans::add_thread(const model::Origin& origin, std::string_view token)
+{
     threads_.make_room([this](ThreadState& each) { return retire(each); });
     Thread& thread = catalog_.traced_thread(origin, token);
     latest_by_process_.resize(catalog_.processes().size(), earliest);
@@ -51,12 +61,13 @@ bool CallSpans::retire(ThreadState& thread)
     return true;
 }
 
-CallSpans::Lane& CallSpans::lane_of(ThreadState& thread, std::uint32_t number)
+CallSpans::Lane& CallSpans::find_lane(ThreadState& thread, std::uint32_t number)
 {
     Lane& lane = thread.lanes[number];
     if (!lane.track) {
         lane.track = &catalog_.track(*thread.thread, TrackKind::Lane, number);
         lane.time = retired_until_;
+        thread.lane_zero = number == 0 ? &lane : thread.lane_zero;
     }
     return lane;
 }
@@ -221,7 +232,10 @@ void CallSpans::enter(const model::Stamp& stamp, const model::CallEntry& entry)
         }
         lane.losses = losses;
     }
-    detect_restart(lane, stamp.time, entry);
+    // A function trace says when a program starts, and has no arguments to tell recursion by.
+    if (!entry.site) {
+        detect_restart(lane, stamp.time, entry);
+    }
     Call& call = hold_call(thread, entry);
     call.caller = lane.stack.empty() ? nullptr : lane.stack.back();
     call.span.caller = nullptr;

@@ -87,6 +87,8 @@ private:
         Thread* thread = nullptr;
         OriginState* origin = nullptr;
         std::map<std::uint32_t, Lane> lanes;
+        /// Most tracers use no other.
+        Lane* lane_zero = nullptr;
         /// The last of its calls that await their exit.
         Call* latest = nullptr;
         /// The numbers of the tracks of resumed calls, after the time when each fell free.
@@ -95,9 +97,15 @@ private:
     };
 
     ThreadState* find_thread(const model::Origin& origin, std::string_view token);
+    void switch_thread(const model::Origin& origin, std::string_view token);
     ThreadState& thread_of(const model::Origin& origin, std::string_view token);
+    ThreadState& add_thread(const model::Origin& origin, std::string_view token);
     bool retire(ThreadState& thread);
-    Lane& lane_of(ThreadState& thread, std::uint32_t number);
+    Lane& lane_of(ThreadState& thread, std::uint32_t number)
+    {
+        return number == 0 && thread.lane_zero ? *thread.lane_zero : find_lane(thread, number);
+    }
+    Lane& find_lane(ThreadState& thread, std::uint32_t number);
     /// Those with open calls, of one process or of all, in order of appearance.
     std::vector<Lane*> busy_lanes(const Process* process);
     std::int64_t& latest_time_of(const Lane& lane);

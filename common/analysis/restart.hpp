@@ -23,8 +23,7 @@ inline bool shows_restart(const model::CallEntry& entry, std::uint64_t silence_n
                           std::size_t depth)
 {
     const bool repeats_call = depth > 1 && entry.args == root.args && entry.kwargs == root.kwargs;
-    // A function trace says when a program starts, and has no arguments to tell recursion by.
-    return !entry.site && entry.function == root.function->name &&
+    return entry.function == root.function->name &&
            silence_ns >= (is_entry_point(entry.function) ? least_restart_ns
                           : repeats_call                 ? base::ns_per_second
                                                          : 3600 * base::ns_per_second);

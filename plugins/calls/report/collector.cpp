@@ -41,8 +41,8 @@ InputRow& Collector::input_of(const model::Origin& origin)
 void Collector::note_time(const model::Origin& origin, std::int64_t time)
 {
     std::optional<TimeSpan>& span = input_of(origin).span;
-    const TimeSpan known = span.value_or(TimeSpan{time, time});
-    span = {std::min(known.begin, time), std::max(known.end, time)};
+    TimeSpan& known = span ? *span : span.emplace(TimeSpan{time, time});
+    known = {std::min(known.begin, time), std::max(known.end, time)};
 }
 
 ThreadRow& Collector::row_of(const analysis::Thread& thread)
