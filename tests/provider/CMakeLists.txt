@@ -21,8 +21,10 @@ target_link_libraries(provider-signal_host PRIVATE Threads::Threads ${CMAKE_DL_L
 
 # tests/e2e builds these for itself. Here they are only compiled, which lets the linters see them.
 set(examples ${PROJECT_SOURCE_DIR}/examples)
+set(e2e ${PROJECT_SOURCE_DIR}/tests/e2e/programs)
 add_library(provider-standalone OBJECT
   programs/batched.c programs/instrumented.cpp programs/names.cpp
+  ${e2e}/function_edges.cpp ${e2e}/function_marks.cpp ${e2e}/function_plugin.c ${e2e}/function_steps.c
   ${examples}/c/gcd.c ${examples}/cpp/stats.cpp ${examples}/one-timeline/primes.c)
 target_link_libraries(provider-standalone PRIVATE babelcall::ust)
 

@@ -51,7 +51,7 @@ N void t1()
 }
 N void in_child()
 {
-    sink++;
+    sink = sink + 1;
 }
 N void do_fork()
 {
@@ -73,7 +73,7 @@ N void load(const char* p)
 }
 N void on_sig(int)
 {
-    sink++;
+    sink = sink + 1;
 }
 N void sig()
 {
@@ -92,7 +92,7 @@ N void thr()
 }
 namespace ns {
 struct S {
-    N S() { sink++; }
+    N S() { sink = sink + 1; }
     N int m(int) { return sink; }
     N int m(double) { return sink; }
 };
@@ -105,7 +105,7 @@ N T tw(T x)
 static N int cp(int a, int b)
 {
     for (int i = 0; i < b; i++) {
-        sink += a;
+        sink = sink + a;
     }
     return sink;
 }
