@@ -9,11 +9,11 @@
 namespace babelcall::ouroboros {
 namespace {
 
-constexpr std::int64_t second = base::ns_per_second;
+constexpr std::int64_t one_second = base::ns_per_second;
 /// A writer reads the clock, and then may wait this long to append. 199 ms has been seen.
 constexpr std::int64_t usual_lag = 250 * base::ns_per_ms;
 /// An entry that is further behind another thread's means that the clock stepped back.
-constexpr std::int64_t greatest_lag = second;
+constexpr std::int64_t greatest_lag = one_second;
 
 std::int64_t shifted(std::int64_t time, std::int64_t shift)
 {
@@ -37,8 +37,8 @@ std::int64_t ClockCorrector::correct(const RecordedTime& recorded,
         time = undo_slip(time, *following, thread);
     }
     if (const std::int64_t least = std::max(least_in_file, least_in_thread);
-        time < least && time + recorded.repeat_seconds * second >= least) {
-        time += recorded.repeat_seconds * second;
+        time < least && time + recorded.repeat_seconds * one_second >= least) {
+        time += recorded.repeat_seconds * one_second;
     }
 
     // Shifts apply only while they are needed, so times are true again after a long enough pause.
@@ -73,10 +73,10 @@ std::int64_t ClockCorrector::undo_slip(std::int64_t time, std::int64_t following
         return candidate >= thread.last_entry && std::abs(candidate - high_) <= usual_lag &&
                std::abs(candidate - following) <= usual_lag;
     };
-    if (time > high_ && time - high_ > second / 2 && fits(time - second)) {
-        return time - second;
+    if (time > high_ && time - high_ > one_second / 2 && fits(time - one_second)) {
+        return time - one_second;
     }
-    return time < thread.last_entry && fits(time + second) ? time + second : time;
+    return time < thread.last_entry && fits(time + one_second) ? time + one_second : time;
 }
 
 } // namespace babelcall::ouroboros
