@@ -72,12 +72,14 @@ std::size_t InputStream::send()
     RecordCursor& cursor = *open_->cursor;
     has_record_ = false;
     cursor.send(writer_);
+    // Now, since a second thread would overwrite the record.
+    const std::size_t size = cursor.message_size();
     if (++record_count_ == records_before_second_thread && open_->file.is_regular() &&
         !options_.follow && io::has_spare_processor()) {
         options_.log.info("Decoding `{}` on a second thread", input_.path);
         cursor.read_ahead();
     }
-    return cursor.message_size();
+    return size;
 }
 
 bool InputStream::skip_to(std::int64_t time)
