@@ -24,6 +24,11 @@ target_include_directories(babelcall-ust
   PRIVATE src)
 # Link-time optimisation would change the order of its destructors.
 set_source_files_properties(src/batching.c PROPERTIES COMPILE_OPTIONS -fno-lto)
+if(BABELCALL_SANITIZERS MATCHES undefined)
+  # LTTng-UST allocates its RCU readers with less alignment than it declares.
+  set_source_files_properties(src/call.c src/rcu_readers.c
+                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=alignment)
+endif()
 # LTTng-UST's pkg-config file leaves out the library that attaches probes.
 find_library(BABELCALL_LTTNG_UST_TRACEPOINT lttng-ust-tracepoint
              HINTS ${BABELCALL_LTTNG_UST_LIBDIR} REQUIRED)
