@@ -18,9 +18,10 @@ bt_self_component_sink* as_sink(bt_self_component* self)
 
 } // namespace
 
-Sink::Sink(const Setup& setup) : Component{setup}
+Sink::Sink(const Setup& setup, Reads reads) : Component{setup}
 {
-    if (bt_self_component_sink_add_input_port(as_sink(raw()), "in", own_port_mark(), nullptr) < 0) {
+    if (bt_self_component_sink_add_input_port(as_sink(raw()), "in", own_port_mark(reads), nullptr) <
+        0) {
         throw LibraryError{"Cannot add the input port"};
     }
 }

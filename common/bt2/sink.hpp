@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "bt2/component.hpp"
+#include "bt2/topology.hpp"
 #include "bt2/upstream.hpp"
 
 namespace babelcall::bt2 {
@@ -19,7 +20,7 @@ enum class Ending {
 /// A sink with one input port, `in`. Throwing io::ClosedPipe ends it quietly.
 class Sink : public Component {
 public:
-    explicit Sink(const Setup& setup);
+    explicit Sink(const Setup& setup, Reads reads = Reads::Events);
 
     // For bt2/plugin.hpp.
     void connect();

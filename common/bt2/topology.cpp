@@ -6,11 +6,16 @@
 namespace babelcall::bt2 {
 namespace {
 
-bool is_own(const bt_port* port)
+bool has_mark(const bt_port* port, Reads reads)
 {
     // A self port is a port; the library's own upcast does the reverse.
     return bt_self_component_port_get_data(reinterpret_cast<const bt_self_component_port*>(port)) ==
-           own_port_mark();
+           own_port_mark(reads);
+}
+
+bool is_own(const bt_port* port)
+{
+    return has_mark(port, Reads::Events) || has_mark(port, Reads::Records);
 }
 
 /// The port at the other end of a connection; null if there is none.
@@ -52,10 +57,11 @@ void follow_down(const bt_port_output* output, Downstream& found)
     if (!input) {
         return;
     }
+    const std::string_view name = bt_component_class_get_name(
+        bt_component_borrow_class_const(bt_port_borrow_component_const(input)));
     const bt_component_filter* const filter = filter_of(input);
+    found.wants_only_records &= filter ? name == "muxer" : has_mark(input, Reads::Records);
     if (!filter) {
-        const std::string_view name = bt_component_class_get_name(
-            bt_component_borrow_class_const(bt_port_borrow_component_const(input)));
         found.has_own_sink |= is_own(input);
         found.may_print |= !is_own(input) && name != "dummy" && name != "fs";
         return;
@@ -84,10 +90,11 @@ void follow_up(const bt_port* output, Producers& found)
 
 } // namespace
 
-void* own_port_mark()
+void* own_port_mark(Reads reads)
 {
-    // It is odd, so no other plugin's object lies there.
-    return reinterpret_cast<void*>(0xbabe1ca1); // NOLINT(performance-no-int-to-ptr)
+    // They are odd, so no other plugin's object lies there.
+    const std::uintptr_t mark = reads == Reads::Events ? 0xbabe1ca1 : 0xbabe1ca3;
+    return reinterpret_cast<void*>(mark); // NOLINT(performance-no-int-to-ptr)
 }
 
 Downstream look_downstream(const bt_port_output* port)

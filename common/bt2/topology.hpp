@@ -7,9 +7,16 @@
 // What the rest of the graph looks like from one port.
 namespace babelcall::bt2 {
 
+/// What a component makes of its input.
+enum class Reads {
+    Events,
+    /// Only the records that events stand for, so that the events' form leaves no trace.
+    Records,
+};
+
 /// The user data of all our ports. A component does not tell its plugin, and the plugins share no
 /// address, so this number is how they know each other.
-void* own_port_mark();
+void* own_port_mark(Reads reads = Reads::Events);
 
 /// What an output port leads to.
 struct Downstream {
@@ -20,6 +27,8 @@ struct Downstream {
     bool has_own_sink = false;
     /// The sink may print on standard output without first erasing a progress bar.
     bool may_print = false;
+    /// Only muxers and sinks that read records follow.
+    bool wants_only_records = true;
 };
 
 Downstream look_downstream(const bt_port_output* port);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bt2/stream_writer.hpp"
+#include "bt2/topology.hpp"
 #include "io/input.hpp"
 
 namespace babelcall::components {
@@ -41,7 +42,8 @@ public:
     virtual ~FileFormat() = default;
 
     /// `input` is decompressed already.
-    virtual std::unique_ptr<RecordCursor> open(io::Input& input, const std::string& path) const = 0;
+    virtual std::unique_ptr<RecordCursor> open(io::Input& input, const std::string& path,
+                                               const bt2::Downstream& downstream) const = 0;
 };
 
 } // namespace babelcall::components

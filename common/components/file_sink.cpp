@@ -3,7 +3,8 @@
 namespace babelcall::components {
 
 FileSink::FileSink(const bt2::Setup& setup, model::RecordHandler& handler, io::Output::Mode mode)
-    : Sink{setup}, output_{setup.params.string("path"), setup.params.flag("overwrite"), mode},
+    : Sink{setup, bt2::Reads::Records}, output_{setup.params.string("path"),
+                                                setup.params.flag("overwrite"), mode},
       own_output_{output_.replaces_file() ? setup.params.string("path").value_or("") : ""},
       reader_{handler, events::DecodingOptions{setup}}
 {}

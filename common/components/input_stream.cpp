@@ -15,7 +15,8 @@ constexpr std::uint64_t records_before_second_thread = 4096;
 
 InputStream::InputStream(bt2::Iterator& iterator, InputPath& input, const SourceOptions& options,
                          bool opens_late, const InputStream* sibling)
-    : input_{input}, options_{options}, opens_late_{opens_late && !options.follow},
+    : input_{input}, options_{options}, downstream_{iterator.downstream()},
+      opens_late_{opens_late && !options.follow},
       writer_{iterator, text::clean(std::filesystem::path{input.path}.filename().native()),
               text::clean(input.path), sibling ? &sibling->writer_ : nullptr}
 {}
@@ -36,7 +37,7 @@ io::ReadStatus InputStream::advance()
         if (is_stopping_) {
             return io::ReadStatus::End;
         }
-        open_.emplace(options_.format, input_.path, options_.follow);
+        open_.emplace(options_.format, input_.path, options_.follow, downstream_);
         options_.log.info("Reading `{}`", input_.path);
     }
     const io::ReadStatus status = open_->cursor->advance();

@@ -14,9 +14,11 @@ namespace babelcall::components {
 
 /// An input with the layers that turn its bytes into records.
 struct OpenInput {
-    OpenInput(const FileFormat& format, const std::string& path, bool follow)
+    OpenInput(const FileFormat& format, const std::string& path, bool follow,
+              const bt2::Downstream& downstream)
         : file{path, follow}, decompressed{file, io::find_decompressor, path}, cursor{format.open(
-                                                                                   stoppable, path)}
+                                                                                   stoppable, path,
+                                                                                   downstream)}
     {}
 
     io::FileInput file;
@@ -83,6 +85,7 @@ private:
 
     InputPath& input_;
     const SourceOptions& options_;
+    const bt2::Downstream& downstream_;
     bool opens_late_;
     bt2::StreamWriter writer_;
     std::optional<OpenInput> open_;

@@ -2,9 +2,9 @@
 
 namespace babelcall::components {
 
-TraceSink::TraceSink(const bt2::Setup& setup)
-    : Sink{setup}, destination_{setup.params.string("path").value_or(""),
-                                setup.params.flag("overwrite")},
+TraceSink::TraceSink(const bt2::Setup& setup, bt2::Reads reads)
+    : Sink{setup, reads}, destination_{setup.params.string("path").value_or(""),
+                                       setup.params.flag("overwrite")},
       own_output_{destination_.replaces_traces() ? destination_.path() : ""}
 {}
 

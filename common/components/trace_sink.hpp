@@ -20,7 +20,7 @@ inline constexpr std::array trace_sink_params{
 /// A sink that writes CTF traces to a directory. Its table is `trace_sink_params`.
 class TraceSink : public bt2::Sink {
 protected:
-    explicit TraceSink(const bt2::Setup& setup);
+    TraceSink(const bt2::Setup& setup, bt2::Reads reads);
 
     /// Whether anything came that is worth keeping after a failure.
     virtual bool has_events() const = 0;

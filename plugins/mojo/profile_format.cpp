@@ -44,9 +44,7 @@ public:
     void send(bt2::StreamWriter& stream) override
     {
         if (form_ == events::FrameForm::Ids) {
-            const auto* const sample = std::get_if<model::Sample>(&current());
-            if (sample && sample->stack_id > newest_stack_id_) {
-                newest_stack_id_ = sample->stack_id;
+            if (const auto* const sample = std::get_if<model::Sample>(&current())) {
                 define(stream, sample->frames);
             } else if (const auto* const task = std::get_if<model::TaskStack>(&current())) {
                 define(stream, task->frames);
@@ -60,7 +58,9 @@ private:
     {
         constexpr std::size_t frame_class = std::variant_size_v<mojo::Record>;
         for (const model::Frame* const frame : frames) {
-            is_defined_.resize(std::max(is_defined_.size(), std::size_t{frame->id} + 1));
+            if (frame->id >= is_defined_.size()) {
+                is_defined_.resize(std::size_t{frame->id} + 1);
+            }
             if (!is_defined_[frame->id]) {
                 is_defined_[frame->id] = true;
                 events::send_event(stream, frame_class, time(), *frame, form_);
@@ -70,7 +70,6 @@ private:
 
     events::FrameForm form_;
     std::vector<bool> is_defined_;
-    std::uint64_t newest_stack_id_ = 0;
 };
 
 /// In nanoseconds. The `duration` trailer is best, but a killed Austin writes none.
@@ -111,7 +110,7 @@ std::int64_t start_from_mtime(const std::string& path, const mojo::MakeParser& m
 
 ProfileFormat::ProfileFormat(const bt2::Params& params, mojo::MakeParser make_parser)
     : options_{.strict = params.flag("strict"), .make_parser = std::move(make_parser)},
-      form_{params.choice<events::FrameForm>("frames").value_or(events::FrameForm::Inline)}
+      form_{params.choice<events::FrameForm>("frames")}
 {
     const auto start = params.string("start-time");
     starts_from_mtime_ = start == "mtime";
@@ -120,14 +119,18 @@ ProfileFormat::ProfileFormat(const bt2::Params& params, mojo::MakeParser make_pa
     }
 }
 
-std::unique_ptr<components::RecordCursor> ProfileFormat::open(io::Input& input,
-                                                              const std::string& path) const
+std::unique_ptr<components::RecordCursor>
+ProfileFormat::open(io::Input& input, const std::string& path,
+                    const bt2::Downstream& downstream) const
 {
     mojo::ReadOptions options = options_;
     if (starts_from_mtime_) {
         options.start_time = start_from_mtime(path, options.make_parser);
     }
-    return std::make_unique<ProfileCursor>(input, path, options, form_);
+    // Ids take half the time, where nothing can see them or drop their definitions.
+    const events::FrameForm form = form_.value_or(
+        downstream.wants_only_records ? events::FrameForm::Ids : events::FrameForm::Inline);
+    return std::make_unique<ProfileCursor>(input, path, options, form);
 }
 
 } // namespace babelcall::plugin

@@ -21,12 +21,13 @@ public:
     /// Takes `start-time`, `frames` and `strict`. Without `make_parser`, it reads MOJO.
     explicit ProfileFormat(const bt2::Params& params, mojo::MakeParser make_parser = {});
 
-    std::unique_ptr<components::RecordCursor> open(io::Input& input,
-                                                   const std::string& path) const override;
+    std::unique_ptr<components::RecordCursor>
+    open(io::Input& input, const std::string& path,
+         const bt2::Downstream& downstream) const override;
 
 private:
     mojo::ReadOptions options_;
-    events::FrameForm form_;
+    std::optional<events::FrameForm> form_;
     bool starts_from_mtime_ = false;
 };
 

@@ -163,7 +163,6 @@ def benchmark_profile(path: Path, runs: int, scratch: Path, peers: list[Path]) -
         "Floor, ids": ["babeltrace2", "-c", "source.test.floor", "-p", floor, *IDS, *DUMMY],
         "`sink.utils.dummy`, ids": ["babeltrace2", path, *IDS, *DUMMY],
         "`sink.calls.ctf`, ids": ["babeltrace2", path, *IDS, *CTF],
-        "`sink.calls.collapsed`, ids": ["babeltrace2", path, *IDS, *COLLAPSED],
     }
     costs = measure(commands, runs, scratch)
     print_costs(costs, first_peer)
@@ -185,7 +184,6 @@ def benchmark_text(profile: Path, runs: int, scratch: Path, peer: Path) -> None:
         "`austin2speedscope`": [peer, path, os.devnull],
         "`sink.utils.dummy`": ["babeltrace2", path, *DUMMY],
         "`sink.calls.speedscope`": ["babeltrace2", path, *SPEEDSCOPE],
-        "`sink.calls.speedscope`, ids": ["babeltrace2", path, *IDS, *SPEEDSCOPE],
     }
     costs = measure(commands, runs, scratch)
     print_costs(costs, "`austin2speedscope`")

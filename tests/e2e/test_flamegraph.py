@@ -337,5 +337,5 @@ def test_the_page_is_the_same_from_frame_ids_and_from_ctf(tmp_path):
     inputs = [profile("v4_synth_tasks"), shop_calls(tmp_path), NATIVE]
     html = view("flamegraph", *inputs)
     assert "shop::order" in html and "log_loop" in html
-    assert view("flamegraph", inputs[0], *params(frames="ids"), *inputs[1:]) == html
+    assert view("flamegraph", inputs[0], *params(frames="inline"), *inputs[1:]) == html
     assert view("flamegraph", through_ctf(tmp_path, *inputs)) == html

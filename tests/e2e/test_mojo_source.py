@@ -132,6 +132,23 @@ def test_frame_ids_stand_for_the_inline_frames(name):
     assert expanded == events(path)
 
 
+@pytest.mark.parametrize("name", ["v4_synth_tasks", "v3_native_kernel", "v3_multiprocess"])
+@pytest.mark.parametrize("sink", ["calls.report", "calls.speedscope", "calls.pprof", "mojo.file"])
+def test_the_form_of_frames_leaves_no_trace_in_a_view(name, sink):
+    path = MOJO / f"{name}.mojo"
+    inline = run(path, *params(frames="inline"), "-c", f"sink.{sink}").stdout
+    assert run(path, "-c", f"sink.{sink}").stdout == inline
+
+
+def test_frames_are_inline_where_they_can_be_seen_or_trimmed(tmp_path):
+    path = MOJO / "v3_gc.mojo"
+    run(path, "-c", "sink.calls.ctf", *params(path=tmp_path / "out"))
+    assert not named(events(tmp_path / "out"), "mojo:frame")
+    assert b"mojo:frame" not in run(path).stdout
+    trimmed = ("--begin=0.05", "-c", "sink.calls.collapsed")
+    assert run(path, *trimmed).stdout == run(path, *params(frames="inline"), *trimmed).stdout != b""
+
+
 def test_start_time_moves_the_profile():
     path = MOJO / "v3_gc.mojo"
     moved = events(path, *params(start_time="2026-01-01T03:00:00.5+03:00"))

@@ -252,3 +252,9 @@ def test_a_line_past_a_limit_is_refused_after_the_earlier_ones(
     result = run(path, *JSON_SINK, status=1)
     assert f"line 5: {message}" in result.stderr
     assert len(named(parse_events(result.stdout), "mojo:sample")) == 1
+
+
+def test_a_stack_first_seen_in_a_skipped_line_has_its_frames_defined(tmp_path):
+    lines = ["a.py:f:1 5", "a.py:g:1 5,0,0", "a.py:h:1 6", "a.py:g:1 7"]
+    path = write(tmp_path, HEADER + "".join(f"P1;T0:1;{line}\n" for line in lines))
+    assert [frames for _, frames, _ in figures(path)] == [[("a.py", name, 1)] for name in "fhg"]

@@ -232,7 +232,7 @@ def test_inputs_mix_and_come_back_from_ctf(tmp_path):
     assert mixed["samples"] == expected(inputs[0])["samples"]
     assert mixed["calls"] == expected(inputs[1])["required"]["calls"] + expected(NATIVE)["calls"]
     assert report(through_ctf(tmp_path, *inputs)) == mixed
-    assert report(inputs[0], *params(frames="ids"), *inputs[1:]) == mixed
+    assert report(inputs[0], *params(frames="inline"), *inputs[1:]) == mixed
 
 
 def test_trimming_makes_orphans_and_calls_in_flight(tmp_path):

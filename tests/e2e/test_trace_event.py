@@ -103,7 +103,7 @@ def test_inputs_mix_and_come_back_from_ctf(tmp_path):
     mixed = Trace(*inputs)
     assert len(mixed.slices) == sum(len(Trace(path).slices) for path in inputs)
     assert Trace(through_ctf(tmp_path, *inputs)).events == mixed.events
-    assert Trace(inputs[0], *params(frames="ids"), *inputs[1:]).events == mixed.events
+    assert Trace(inputs[0], *params(frames="inline"), *inputs[1:]).events == mixed.events
 
 
 def test_a_profile_and_a_call_trace_of_one_process_share_it(tmp_path):

@@ -42,12 +42,14 @@ std::optional<std::int64_t> take_last_number(std::string_view& text, std::string
         --start;
     }
     start -= text.substr(0, start).ends_with('-') ? 1 : 0;
-    std::string_view spelling = text.substr(start);
-    const auto number = take_first_number(spelling, {});
-    if (!number || !text.substr(0, start).ends_with(before)) {
+    if (!text.substr(0, start).ends_with(before)) {
         return std::nullopt;
     }
-    text = text.substr(0, start - before.size());
+    std::string_view spelling = text.substr(start);
+    const auto number = take_first_number(spelling, {});
+    if (number) {
+        text = text.substr(0, start - before.size());
+    }
     return number;
 }
 

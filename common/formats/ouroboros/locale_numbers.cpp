@@ -111,7 +111,7 @@ std::optional<std::string> ungroup_thread(std::string_view token)
     constexpr std::size_t long_run = 8;
     if (token.empty() ||
         (token.size() > long_run && is_digits(token.substr(token.size() - long_run)) &&
-         token.find("0x") == std::string_view::npos)) {
+         token.find('x') == std::string_view::npos)) {
         return std::nullopt;
     }
     // libc++ writes the thread as a pointer, and does not group that.

@@ -5,7 +5,8 @@
 namespace babelcall::plugin {
 
 TraceCompassSink::TraceCompassSink(const bt2::Setup& setup)
-    : TraceSink{setup}, naming_{setup.params.choice<Naming>("names").value_or(Naming::Snapshot)},
+    : TraceSink{setup, bt2::Reads::Records}, naming_{setup.params.choice<Naming>("names").value_or(
+                                                 Naming::Snapshot)},
       reader_{spans_, events::DecodingOptions{setup}}
 {}
 

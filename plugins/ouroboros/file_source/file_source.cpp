@@ -38,8 +38,8 @@ public:
         }
     }
 
-    std::unique_ptr<components::RecordCursor> open(io::Input& input,
-                                                   const std::string& path) const override
+    std::unique_ptr<components::RecordCursor> open(io::Input& input, const std::string& path,
+                                                   const bt2::Downstream&) const override
     {
         return std::make_unique<TraceCursor>(input, path, options_);
     }
