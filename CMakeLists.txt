@@ -34,8 +34,9 @@ if(BABELCALL_WERROR)
   add_compile_options(-Werror)
 endif()
 if(BABELCALL_SANITIZERS)
+  # Undefined behaviour traps: the data for its messages would triple the plugins' time to load.
   add_compile_options(-fsanitize=${BABELCALL_SANITIZERS} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
+                      -fsanitize-undefined-trap-on-error -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BABELCALL_SANITIZERS})
 endif()
 

@@ -16,6 +16,8 @@ EXTERNAL_CORPUS = Path(os.environ.get("BABELCALL_CORPUS", ROOT.parent / "shared"
 PRELOAD = (BUILD / "tests" / "preload.txt").read_text().strip()
 SANITIZED = bool(PRELOAD)
 TIMEOUT = 300
+# Undefined behaviour traps, and AddressSanitizer then says where.
+ASAN_OPTIONS = "exitcode=99:handle_sigill=1:handle_sigtrap=1"
 
 MOJO_FILES = sorted((DATA / "mojo").glob("*.mojo"))
 OUROBOROS_FILES = sorted((DATA / "ouroboros").glob("*.debug.info"))
@@ -33,9 +35,8 @@ def environment(**extra):
         env["LD_PRELOAD"] = PRELOAD
         env["LIBBABELTRACE2_NO_DLCLOSE"] = "1"
         # The sanitizer misjudges the thread-local storage of plugins now and then, and crashes.
-        env["ASAN_OPTIONS"] = "exitcode=99:intercept_tls_get_addr=0"
+        env["ASAN_OPTIONS"] = f"{ASAN_OPTIONS}:intercept_tls_get_addr=0"
         env["TSAN_OPTIONS"] = "exitcode=99:halt_on_error=1"
-        env["UBSAN_OPTIONS"] = "exitcode=99:print_stacktrace=1"
     return env | extra
 
 

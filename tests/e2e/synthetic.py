@@ -86,7 +86,7 @@ def convert(scenario, path, *args, status=0, **options):
     result = subprocess.run(
         [sys.executable, __file__, json.dumps(job)],
         # Python itself leaks.
-        env=harness.environment(ASAN_OPTIONS="exitcode=99:detect_leaks=0"),
+        env=harness.environment(ASAN_OPTIONS=f"{harness.ASAN_OPTIONS}:detect_leaks=0"),
         stderr=subprocess.PIPE,
         text=True,
         timeout=harness.TIMEOUT,
