@@ -4,6 +4,8 @@ include(GoogleTest)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(unit-tests ${sources})
+set_target_properties(unit-tests PROPERTIES UNITY_BUILD ${BABELCALL_UNITY_BUILD}
+                                            UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(unit-tests PRIVATE BABELCALL_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 target_link_libraries(unit-tests PRIVATE babelcall-analysis babelcall-austin_text
                       babelcall-ctf babelcall-events babelcall-mojo

@@ -13,9 +13,9 @@ using testing::ElementsAre;
 /// The microseconds of each sample, and before it what it reports. Text is the shortest way to
 /// write a profile.
 std::vector<std::string> story_of(const std::string& lines,
-                                  const std::string& header = "# mode: wall\n")
+                                  const std::string& metadata = "# mode: wall\n")
 {
-    const std::string text = header + lines;
+    const std::string text = metadata + lines;
     io::MemoryInput input{text};
     const auto make_parser = [](io::Input& bytes, const std::string& name, bool) {
         return std::make_unique<austin_text::TextParser>(bytes, name, true, Mode::Unknown);
