@@ -25,9 +25,7 @@ VIEWS = [
 CALL_SINKS = ["sink.ouroboros.file", *(f"sink.calls.{view}" for view in VIEWS)]
 SAMPLE_SINKS = ["sink.mojo.file", *CALL_SINKS[1:]]
 CALL_SINKS.append("sink.calls.list")
-# The sanitizers need each shape, but its full size only where it strains the stack.
-MANY = 20_000 if SANITIZED else 100_000
-DEEP, THREADS = 50_000, 10_000
+MANY, DEEP, THREADS = 100_000, 50_000, 10_000
 
 # Each gives records, and how many calls return and how many never do.
 TRACES = {
