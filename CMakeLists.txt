@@ -4,6 +4,7 @@ project(babelcall VERSION 0.1.0 LANGUAGES C CXX
 
 option(BABELCALL_BUILD_PLUGINS "Build the Babeltrace 2 plugins" ${PROJECT_IS_TOP_LEVEL})
 option(BABELCALL_BUILD_PROVIDER "Build libbabelcall-ust, the LTTng-UST provider" ON)
+option(BABELCALL_BUILD_RECORDER "Build babelcall-record" ${PROJECT_IS_TOP_LEVEL})
 option(BABELCALL_BUILD_TESTS "Build the tests and the benchmark's programs" OFF)
 option(BABELCALL_UNITY_BUILD "Compile each folder of the plugins as one file" ON)
 option(BABELCALL_WERROR "Treat compiler warnings as errors" OFF)
@@ -43,7 +44,17 @@ endif()
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 
-if(BABELCALL_BUILD_PLUGINS)
+# Lets a target's users include one folder and none beside it: it is reached through a directory that
+# holds a link to it alone.
+function(babelcall_expose_folder target scope folder)
+  set(include_root ${CMAKE_CURRENT_BINARY_DIR}/include/${target})
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${include_root}/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${include_root}/${folder} SYMBOLIC)
+  target_include_directories(${target} ${scope} ${include_root})
+endfunction()
+
+if(BABELCALL_BUILD_PLUGINS OR BABELCALL_BUILD_RECORDER)
   add_subdirectory(common)
 endif()
 add_subdirectory(plugins)

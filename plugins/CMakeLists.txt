@@ -1,6 +1,4 @@
-if(BABELCALL_BUILD_PROVIDER)
-  add_subdirectory(lttng-ust)
-endif()
+add_subdirectory(lttng-ust)
 if(NOT BABELCALL_BUILD_PLUGINS)
   return()
 endif()

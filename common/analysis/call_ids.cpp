@@ -16,12 +16,15 @@ model::CallEntry CallIds::enter(const model::Stamp& stamp, const model::CallEntr
 {
     spans_.enter(stamp, entry);
     model::CallEntry identified = entry;
-    identified.call_id = id_of(entry.thread, "-", number_);
+    if (entry.call_id.empty()) {
+        identified.call_id = id_of(entry.thread, "-", number_);
+    }
     return identified;
 }
 
 void CallIds::on_end(const Span& span, const SpanEnd& end)
 {
+    has_cut_ = !end.is_exit();
     if (end.is_exit()) {
         number_ = span.number;
         ended_ = span.function;
@@ -34,6 +37,9 @@ model::CallExit CallIds::exit(const model::Stamp& stamp, const model::CallExit& 
     ended_ = nullptr;
     spans_.exit(stamp, exit);
     model::CallExit identified = exit;
+    if (!exit.call_id.empty()) {
+        return identified;
+    }
     if (ended_) {
         identified.call_id = id_of(exit.thread, "-", number_);
         identified.function = ended_->name;

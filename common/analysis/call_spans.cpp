@@ -102,6 +102,14 @@ std::int64_t CallSpans::advance(Lane& lane, std::int64_t time)
 // LTTng announces a loss before the packet at whose end it happened, so it counts from there.
 void CallSpans::note_loss(const model::Stamp& stamp, const model::Loss& loss)
 {
+    if (!loss.thread.empty()) {
+        if (ThreadState* const thread = find_thread(stamp.origin, loss.thread)) {
+            for (auto& [number, lane] : thread->lanes) {
+                lane.losses = own_losses;
+            }
+        }
+        return;
+    }
     OriginState& origin = base::grown_to(origins_, stamp.origin.index);
     losses_until(origin, stamp.time);
     origin.losses_ahead.push(loss.until);
@@ -151,7 +159,7 @@ CallSpans::Call& CallSpans::hold_call(ThreadState& thread, const model::CallEntr
     if (call.earlier) {
         call.earlier->later = &call;
     }
-    call.outlives_earlier_call = false;
+    call.outlives_earlier_call = call.is_latest_at_end = false;
     call.callee_ns = 0;
     call.cut_time.reset();
     call.state = Unfinished::Running;
@@ -187,7 +195,7 @@ void CallSpans::detect_restart(const Lane& lane, std::int64_t time, const model:
     const Process& process = *lane.track->thread->process;
     if (restarts(&lane) ||
         (is_entry_point(entry.function) && std::ranges::any_of(busy_lanes(&process), restarts))) {
-        cut_process(process);
+        cut_process(process, {});
         if (restarts_++ == 0) {
             first_restart_ = fmt::format(
                 "`{}` began again in {} after {} of silence", text::excerpt(entry.function),
@@ -206,19 +214,43 @@ std::string CallSpans::restart_warning() const
                              restarts_ > 1 ? fmt::format(" ({} restarts in all)", restarts_) : "");
 }
 
-void CallSpans::cut_process(const Process& process)
+void CallSpans::cut_all(Lane& lane, Unfinished why, const model::ProcessEnd& end)
+{
+    if (!lane.stack.empty() && why == Unfinished::ProcessEnded) {
+        lane.stack.back()->is_latest_at_end = !lane.stack.back()->later;
+    }
+    while (!lane.stack.empty()) {
+        lane.stack.back()->process_end = end;
+        cut_innermost(lane, lane.losses == own_losses ? Unfinished::MaybeDiscarded : why);
+    }
+}
+
+void CallSpans::cut_process(const Process& process, const model::ProcessEnd& end)
 {
     for (Lane* const lane : busy_lanes(&process)) {
         advance(*lane, latest_time_of(*lane));
-        while (!lane->stack.empty()) {
-            cut_innermost(*lane, Unfinished::ProcessEnded);
-        }
+        cut_all(*lane, Unfinished::ProcessEnded, end);
+    }
+}
+
+void CallSpans::end_thread(const model::Stamp& stamp, const model::ThreadEnd& end)
+{
+    if (ThreadState* const thread = find_thread(stamp.origin, end.thread)) {
+        Lane& lane = lane_of(*thread, end.lane);
+        advance(lane, stamp.time);
+        cut_all(lane, Unfinished::ThreadEnded);
     }
 }
 
 void CallSpans::end_process(const model::Stamp& stamp, const model::ProcessEnd& end)
 {
-    cut_process(catalog_.process(stamp.origin, end.pid));
+    const Process& process = catalog_.process(stamp.origin, end.pid);
+    if (end.cause != model::EndCause::Replaced && process.index < latest_by_process_.size()) {
+        std::int64_t& latest = latest_by_process_[process.index];
+        latest = std::max(latest, stamp.time);
+    }
+    cut_process(process, end);
+    handler_.on_process_end(process, end);
 }
 
 void CallSpans::enter(const model::Stamp& stamp, const model::CallEntry& entry)
@@ -227,13 +259,11 @@ void CallSpans::enter(const model::Stamp& stamp, const model::CallEntry& entry)
     Lane& lane = lane_of(thread, entry.lane);
     if (const auto losses = losses_until(*thread.origin, stamp.time); lane.losses != losses) {
         // Any open call may have ended unseen, so none can be named as this one's caller.
-        while (!lane.stack.empty()) {
-            cut_innermost(lane, Unfinished::MaybeDiscarded);
-        }
+        cut_all(lane, Unfinished::MaybeDiscarded);
         lane.losses = losses;
     }
     // A function trace says when a program starts, and has no arguments to tell recursion by.
-    if (!entry.site) {
+    if (!entry.site && !stamp.origin.states_ends) {
         detect_restart(lane, stamp.time, entry);
     }
     Call& call = hold_call(thread, entry);
@@ -418,9 +448,10 @@ void CallSpans::report_unfinished(const Call& call)
 {
     const ThreadState& thread = *call.thread;
     const std::int64_t until = call.cut_time.value_or(thread.origin->recorded_until);
-    const bool shows_mark = !call.cut_time && !call.later && thread.last_mark;
-    handler_.on_unfinished(call.span, {call.state, base::elapsed(call.span.begin, until),
-                                       shows_mark ? &*thread.last_mark : nullptr});
+    const bool shows_mark = call.is_latest_at_end && thread.last_mark;
+    handler_.on_unfinished(call.span,
+                           {call.state, base::elapsed(call.span.begin, until),
+                            shows_mark ? &*thread.last_mark : nullptr, call.process_end});
 }
 
 void CallSpans::finish()
@@ -431,11 +462,12 @@ void CallSpans::finish()
     for (Lane* const lane : busy_lanes(nullptr)) {
         const OriginState& origin = *lane->stack[0]->thread->origin;
         const bool may_have_ended = lane->losses != origin.losses || !origin.losses_ahead.empty();
+        lane->stack.back()->is_latest_at_end = !lane->stack.back()->later;
         while (!lane->stack.empty()) {
             if (may_have_ended) {
                 lane->stack.back()->state = Unfinished::MaybeDiscarded;
             }
-            pop(*lane, {latest_time_of(*lane), SpanOutcome::Unfinished});
+            pop(*lane, {origin.recorded_until, SpanOutcome::Unfinished});
         }
     }
     std::vector<const Call*> unfinished;

@@ -28,6 +28,7 @@ public:
     void exit(const model::Stamp& stamp, const model::CallExit& exit);
     void cut(const model::Stamp& stamp, const model::CallCut& record);
     void mark(const model::Stamp& stamp, const model::Mark& mark);
+    void end_thread(const model::Stamp& stamp, const model::ThreadEnd& end);
     void end_process(const model::Stamp& stamp, const model::ProcessEnd& end);
     void note_loss(const model::Stamp& stamp, const model::Loss& loss);
     void note_recording(const model::Stamp& stamp);
@@ -39,6 +40,9 @@ public:
 
 private:
     static constexpr std::int64_t earliest = std::numeric_limits<std::int64_t>::min();
+
+    /// No origin has had so many, so a lane with this count has lost records.
+    static constexpr std::uint64_t own_losses = UINT64_MAX;
 
     template <typename Value>
     using MinHeap = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
@@ -58,11 +62,14 @@ private:
         Call* earlier = nullptr;
         Call* later = nullptr;
         bool outlives_earlier_call = false;
+        /// It was its thread's latest open call when its process or the input ended.
+        bool is_latest_at_end = false;
         std::uint64_t callee_ns = 0;
 
         /// Set once it has left its lane without an exit.
         std::optional<std::int64_t> cut_time;
         Unfinished state = Unfinished::Running;
+        model::ProcessEnd process_end;
         std::uint64_t self_ns = 0;
     };
 
@@ -112,7 +119,8 @@ private:
     std::int64_t advance(Lane& lane, std::int64_t time);
     static std::uint64_t losses_until(OriginState& origin, std::int64_t time);
     void detect_restart(const Lane& lane, std::int64_t time, const model::CallEntry& entry);
-    void cut_process(const Process& process);
+    void cut_process(const Process& process, const model::ProcessEnd& end);
+    void cut_all(Lane& lane, Unfinished why, const model::ProcessEnd& end = {});
 
     Call& hold_call(ThreadState& thread, const model::CallEntry& entry);
     void release(Call& call);

@@ -62,8 +62,15 @@ void Selector::on_call_cut(const Stamp& stamp, const model::CallCut& cut)
     decision_.cuts.clear();
 }
 
+void Selector::on_thread_end(const Stamp& stamp, const model::ThreadEnd& end)
+{
+    spans_.end_thread(stamp, end);
+    decision_.cuts.clear();
+}
+
 void Selector::on_process_end(const Stamp& stamp, const model::ProcessEnd& end)
 {
+    keep_if(tester_.conditions().pid.value_or(end.pid) == end.pid);
     spans_.end_process(stamp, end);
     decision_.cuts.clear();
 }

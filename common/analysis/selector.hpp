@@ -34,6 +34,11 @@ public:
     void on_task_waiters(const Stamp& stamp, const model::TaskWaiters& waiters) override;
     void on_mark(const Stamp& stamp, const model::Mark& mark) override;
     void on_thread_name(const Stamp& stamp, const model::ThreadName& name) override;
+    void on_thread_end(const Stamp& stamp, const model::ThreadEnd& end) override;
+    void on_process_start(const Stamp&, const model::ProcessStart& start) override
+    {
+        keep_if(tester_.conditions().pid.value_or(start.pid) == start.pid);
+    }
     void on_process_end(const Stamp& stamp, const model::ProcessEnd& end) override;
     void on_loss(const Stamp& stamp, const model::Loss& loss) override;
     void on_still_recording(const Stamp& stamp) override;

@@ -75,6 +75,24 @@ void SpanBuilder::on_thread_name(const Stamp& stamp, const model::ThreadName& na
     catalog_.give_name(catalog_.traced_thread(stamp.origin, name.thread), name.name);
 }
 
+void SpanBuilder::on_thread_end(const Stamp& stamp, const model::ThreadEnd& end)
+{
+    calls_.end_thread(stamp, end);
+}
+
+void SpanBuilder::on_process_start(const Stamp& stamp, const model::ProcessStart& start)
+{
+    handler_.on_process_start(catalog_.process(stamp.origin, start.pid), start);
+}
+
+void SpanBuilder::on_unrecorded(const Stamp& stamp, const model::Unrecorded& unrecorded)
+{
+    if (first_unrecorded_.empty()) {
+        first_unrecorded_ = unrecorded.what;
+    }
+    handler_.on_unrecorded(stamp, unrecorded);
+}
+
 void SpanBuilder::on_process_end(const Stamp& stamp, const model::ProcessEnd& end)
 {
     calls_.end_process(stamp, end);

@@ -28,6 +28,8 @@ public:
     bool has_spans() const { return has_spans_; }
     /// Whether a tracer discarded any events.
     bool has_losses() const { return has_losses_; }
+    /// The first thing that a recorder says is missing, if any.
+    const std::string& first_unrecorded() const { return first_unrecorded_; }
     /// Empty unless a process was taken to have restarted.
     std::string restart_warning() const { return calls_.restart_warning(); }
 
@@ -44,6 +46,9 @@ public:
     void on_task_waiters(const Stamp& stamp, const model::TaskWaiters& waiters) override;
     void on_mark(const Stamp& stamp, const model::Mark& mark) override;
     void on_thread_name(const Stamp& stamp, const model::ThreadName& name) override;
+    void on_thread_end(const Stamp& stamp, const model::ThreadEnd& end) override;
+    void on_process_start(const Stamp& stamp, const model::ProcessStart& start) override;
+    void on_unrecorded(const Stamp& stamp, const model::Unrecorded& unrecorded) override;
     void on_process_end(const Stamp& stamp, const model::ProcessEnd& end) override;
     void on_loss(const Stamp& stamp, const model::Loss& loss) override;
     void on_still_recording(const Stamp& stamp) override;
@@ -55,6 +60,7 @@ private:
     SampleSpans samples_;
     bool has_spans_ = false;
     bool has_losses_ = false;
+    std::string first_unrecorded_;
 };
 
 } // namespace babelcall::analysis

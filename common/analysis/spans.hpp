@@ -115,7 +115,7 @@ enum class SpanOutcome : std::uint8_t {
     /// The call has no exit yet, but can no longer stay on its track: its caller ended first
     /// (`longjmp`, a coroutine) or its process did, or its exit may be among discarded events.
     Cut,
-    /// The input ended. The span ends at the last record of its process.
+    /// The input ended, and the span ends with its recording.
     Unfinished,
     /// The samples moved on.
     Sampled,
@@ -129,8 +129,9 @@ enum class Unfinished : std::uint8_t {
     Abandoned,
     /// Events were discarded while it ran, perhaps its exit too.
     MaybeDiscarded,
-    /// Its process ran another program, or started again.
+    /// Its process ended, or ran another program.
     ProcessEnded,
+    ThreadEnded,
 };
 
 struct SpanEnd {
@@ -165,6 +166,8 @@ struct UnfinishedCall {
     std::uint64_t open_ns;
     /// Its thread's last mark, if there is one and this is the thread's latest open call.
     const KeptMark* last_mark;
+    /// How its process ended, if that is the state.
+    model::ProcessEnd process_end;
 };
 
 /// A place in a sampled stack.
@@ -248,6 +251,9 @@ public:
     virtual void on_edge(const model::Stamp&, const model::Edge&) {}
     virtual void on_malformed(const model::Stamp&, const model::Malformed&) {}
     virtual void on_metadata(const model::Stamp&, const model::Metadata&) {}
+    virtual void on_process_start(const Process&, const model::ProcessStart&) {}
+    virtual void on_process_end(const Process&, const model::ProcessEnd&) {}
+    virtual void on_unrecorded(const model::Stamp&, const model::Unrecorded&) {}
     virtual void on_loss(const model::Stamp&, const model::Loss&) {}
 
 protected:

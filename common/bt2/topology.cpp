@@ -31,6 +31,12 @@ const bt_port* peer_of(const bt_port* port)
                      bt_connection_borrow_downstream_port_const(connection));
 }
 
+std::string_view class_name_of(const bt_port* port)
+{
+    return bt_component_class_get_name(
+        bt_component_borrow_class_const(bt_port_borrow_component_const(port)));
+}
+
 const bt_component_filter* filter_of(const bt_port* port)
 {
     const bt_component* const component = bt_port_borrow_component_const(port);
@@ -57,8 +63,7 @@ void follow_down(const bt_port_output* output, Downstream& found)
     if (!input) {
         return;
     }
-    const std::string_view name = bt_component_class_get_name(
-        bt_component_borrow_class_const(bt_port_borrow_component_const(input)));
+    const std::string_view name = class_name_of(input);
     const bt_component_filter* const filter = filter_of(input);
     found.wants_only_records &= filter ? name == "muxer" : has_mark(input, Reads::Records);
     if (!filter) {
@@ -75,16 +80,17 @@ void follow_down(const bt_port_output* output, Downstream& found)
     }
 }
 
-void follow_up(const bt_port* output, Producers& found)
+void follow_up(const bt_port* output, Producers& found, bool is_trimmed = false)
 {
     if (is_own(output)) {
         found.has_own = true;
     } else if (const bt_component_filter* const filter = filter_of(output)) {
         for (const bt_port* const port : ports_feeding(filter)) {
-            follow_up(port, found);
+            follow_up(port, found, is_trimmed || class_name_of(output) == "trimmer");
         }
     } else {
         found.has_foreign = true;
+        found.is_foreign_trimmed |= is_trimmed;
     }
 }
 

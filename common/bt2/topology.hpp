@@ -37,6 +37,8 @@ Downstream look_downstream(const bt_port_output* port);
 struct Producers {
     bool has_own = false;
     bool has_foreign = false;
+    /// A trimmer drops other people's events before any component of ours has seen them.
+    bool is_foreign_trimmed = false;
 };
 
 Producers look_upstream(const bt_port_input* port);

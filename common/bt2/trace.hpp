@@ -86,6 +86,15 @@ public:
     {
         return EventClass{bt_stream_class_borrow_event_class_by_index_const(raw(), index)};
     }
+    bool declares(std::string_view event_name) const
+    {
+        for (std::uint64_t i = 0; i < event_class_count(); ++i) {
+            if (event_class(i).name() == event_name) {
+                return true;
+            }
+        }
+        return false;
+    }
 };
 
 class Stream : public Handle<const bt_stream> {

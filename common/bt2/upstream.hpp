@@ -75,6 +75,7 @@ public:
     /// Starts another reading of the same input, which must be able to seek its beginning.
     Upstream read_again() const;
 
+    const Producers& producers() const { return producers_; }
     bool can_seek_beginning() const;
     bool can_seek_forward() const;
     /// Returns false if it must be tried again later.

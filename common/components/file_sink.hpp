@@ -24,6 +24,7 @@ protected:
     virtual void write_end() = 0;
 
     io::Output& output() { return output_; }
+    const events::Origins& origins() const { return reader_.origins(); }
     /// False if an error or Ctrl-C stopped the reading. Known from `write_end` on.
     bool is_complete() const { return is_complete_; }
 

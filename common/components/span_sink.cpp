@@ -19,6 +19,10 @@ void warn_of_missing_spans(const bt2::Logger& log, const analysis::SpanBuilder& 
         log.warning("The tracer discarded events, so some calls are missing or lack their "
                     "callers. sink.calls.report says how many");
     }
+    if (!spans.first_unrecorded().empty()) {
+        log.warning("Not recorded: {}. sink.calls.report lists all that is missing",
+                    spans.first_unrecorded());
+    }
     if (const std::string warning = spans.restart_warning(); !warning.empty()) {
         log.warning("{}", warning);
     }

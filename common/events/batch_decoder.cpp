@@ -2,87 +2,61 @@
 
 #include "base/arithmetic.hpp"
 #include "base/time.hpp"
+#include "events/batch_fields.hpp"
 #include "events/expanded.hpp"
-#include "symbols/names.hpp"
+#include "formats/recording/layout.hpp"
 
 namespace babelcall::events {
 namespace {
 
-/// A batch is due within 40 ms of its first call. The rest is for a loaded machine.
-constexpr std::int64_t greatest_delay_ns = 500 * base::ns_per_ms;
+/// A batch is due within 300 ms of its first call. A recorder that falls behind says so by its
+/// progress, but one that was killed cannot.
+constexpr std::int64_t usual_delay_ns = 500 * base::ns_per_ms;
+constexpr std::int64_t greatest_delay_ns = 60 * base::ns_per_second;
 constexpr std::size_t most_waiting_bytes = std::size_t{128} << 20;
-constexpr std::size_t most_known_sites = 200'000;
 
-struct BatchFields : batch::Event {
-    std::uint64_t begin_clock = 0;
-    std::uint64_t end_clock = 0;
-};
-
-/// The time of a value of the event's clock, which was read before the event.
+/// The time of any value of the event's clock.
 std::int64_t time_of(std::uint64_t cycles, bt2::Message event, std::uint64_t frequency)
 {
-    const std::uint64_t age = event.event_cycles() - std::min(cycles, event.event_cycles());
-    const double age_ns = static_cast<double>(age) * (1e9 / static_cast<double>(frequency));
+    const auto ahead = static_cast<std::int64_t>(cycles - event.event_cycles());
+    const double ahead_ns = static_cast<double>(ahead) * (1e9 / static_cast<double>(frequency));
     return base::saturating_add(event.event_time(),
-                                -static_cast<std::int64_t>(std::min(age_ns, 1e18)));
+                                static_cast<std::int64_t>(std::clamp(ahead_ns, -1e18, 1e18)));
+}
+
+bool is_recording(bt2::Stream stream)
+{
+    return static_cast<bool>(stream.trace().environment(recording::id_key));
 }
 
 } // namespace
 
-template <>
-struct Schema<BatchFields> {
-    using R = BatchFields;
-    using Number = Member<R, std::uint64_t>;
-    using Text = Member<R, std::string_view>;
-    static constexpr const char* name = "babelcall:batch";
-    static constexpr std::tuple members{
-        Number{"version", &R::version, true},
-        Number{"pid", &R::pid, true},
-        Number{"tid", &R::tid, true},
-        Text{"thread_name", &R::thread_name, true},
-        Number{"program", &R::program, true},
-        Number{"writer", &R::writer, true},
-        Number{"first_record", &R::first_record, true},
-        Number{"record_count", &R::record_count, true},
-        Number{"begin_ticks", &R::begin_ticks, true},
-        Number{"begin_clock", &R::begin_clock, true},
-        Number{"end_ticks", &R::end_ticks, true},
-        Number{"end_clock", &R::end_clock, true},
-        Text{"records", &R::records, true},
-    };
-};
-
 bool shows_batches(bt2::Message message)
 {
-    if (message.type() == bt2::MessageType::Event) {
-        return message.event().type().name() == Schema<BatchFields>::name;
-    }
-    if (message.type() == bt2::MessageType::StreamBeginning) {
-        const bt2::StreamClass type = message.stream().type();
-        for (std::uint64_t i = 0; i < type.event_class_count(); ++i) {
-            if (type.event_class(i).name() == Schema<BatchFields>::name) {
-                return true;
-            }
-        }
-    }
-    return false;
+    return message.type() == bt2::MessageType::Event
+               ? message.event().type().name() == batch::event_name
+               : message.type() == bt2::MessageType::StreamBeginning &&
+                     message.stream().type().declares(batch::event_name);
 }
 
 Decode BatchDecoder::bind(bt2::EventClass type, bt2::StreamClass)
 {
+    using Handler = model::RecordHandler;
     Decode decode;
-    if (type.name() == Schema<BatchFields>::name) {
-        // `play` has given its calls.
+    if (type.name() == batch::event_name) {
+        // `play` gives its calls.
         decode = [this](model::Origin&, std::int64_t, bt2::Event) {
             handler_.on_redundant_event();
         };
     }
     bind_schema<MissingRecords>(
         decode, type, [this](model::Origin& origin, std::int64_t time, MissingRecords missing) {
-            handler_.on_loss({origin, time}, {false, missing.count, time});
+            handler_.on_loss({origin, time}, {false, missing.count, time, missing.thread});
         });
-    bind_schema<model::ProcessEnd>(decode, type,
-                                   pass_to<&model::RecordHandler::on_process_end>(handler_));
+    bind_schema<model::ThreadEnd>(decode, type, pass_to<&Handler::on_thread_end>(handler_));
+    bind_schema<model::ProcessStart>(decode, type, pass_to<&Handler::on_process_start>(handler_));
+    bind_schema<model::ProcessEnd>(decode, type, pass_to<&Handler::on_process_end>(handler_));
+    bind_schema<model::Unrecorded>(decode, type, pass_to<&Handler::on_unrecorded>(handler_));
     return decode;
 }
 
@@ -107,82 +81,89 @@ const BatchDecoder::Layout& BatchDecoder::layout_of(bt2::EventClass type,
     return layouts_.emplace(type.raw(), std::move(layout)).first->second;
 }
 
-void BatchDecoder::take_in(bt2::Message message)
+void BatchDecoder::refuse_if_trimmed(bt2::Stream stream, const bt2::Upstream& input)
+{
+    const bool is_from_our_source = is_recording(stream) && input.producers().has_own;
+    if (input.producers().is_foreign_trimmed && !is_from_our_source) {
+        throw base::Error{
+            "--begin and --end cannot be exact on `{}`, since they keep or drop whole batches of "
+            "calls. Trim after expanding them: -c filter.calls.expand -c filter.utils.trimmer -p "
+            "'begin=\"12:00:00\",end=\"12:00:05\"'",
+            origins_.of(stream).path};
+    }
+}
+
+void BatchDecoder::take_in(bt2::Message message, const bt2::Upstream& input)
 {
     ++next_position_;
     seen_until_ = message.time().value_or(seen_until_);
+    const bt2::Stream stream = message.stream();
+    if (shows_batches(message) && !has_lttng_batches_) {
+        has_lttng_batches_ = !is_recording(stream);
+    }
     if (message.type() == bt2::MessageType::Event) {
-        const bt2::Stream stream = message.stream();
         if (const auto& read = layout_of(message.event().type(), stream.type()).read) {
-            // The input holds the message, and so its text, until its time has been played.
-            reader_.add(origin_of_(stream), read(message));
+            refuse_if_trimmed(stream, input);
+            model::Origin& origin = origins_.of(stream);
+            origin.states_ends = true;
+            reader_.add(origin, read(message));
         }
+    } else if (message.type() == bt2::MessageType::StreamEnd &&
+               stream.type().declares(batch::event_name) &&
+               !stream.type().declares(Schema<model::CallEntry>::name) &&
+               !origins_.is_expanded(stream.trace())) {
+        // A short span may have lost every batch.
+        refuse_if_trimmed(stream, input);
     }
 }
 
 bool BatchDecoder::look_ahead(std::int64_t time, bt2::Upstream& input)
 {
     next_position_ = std::max(next_position_, input.position());
-    const std::int64_t horizon = base::saturating_add(time, greatest_delay_ns);
-    while (seen_until_ <= horizon && next_position_ - input.position() < longest_peek &&
+    const auto is_within = [&](std::int64_t delay_ns) {
+        return seen_until_ <= base::saturating_add(time, delay_ns);
+    };
+    while (has_lttng_batches_ &&
+           (is_within(usual_delay_ns) ||
+            (reader_.complete_until() < time && is_within(greatest_delay_ns))) &&
+           next_position_ - input.position() < longest_peek &&
            reader_.waiting_bytes() < most_waiting_bytes) {
         const bt2::Message message = input.peek(next_position_ - input.position());
         if (!message) {
             return !input.is_quiet();
         }
-        take_in(message);
+        take_in(message, input);
     }
     return true;
+}
+
+bt2::Flow BatchDecoder::play_before_next(bt2::Upstream& input, std::size_t most)
+{
+    const bt2::Message next = input.peek(0);
+    const auto time = next ? next.time() : std::nullopt;
+    if (next ? time && !look_ahead(*time, input) : input.is_quiet()) {
+        return bt2::Flow::Idle;
+    }
+    // A trace that was cut short has calls after its last message.
+    const bool is_last = !next || (next.type() == bt2::MessageType::StreamEnd && !input.peek(1) &&
+                                   !input.is_quiet());
+    return reader_.play_until(is_last ? INT64_MAX : time.value_or(INT64_MIN), most)
+               ? bt2::Flow::End
+               : bt2::Flow::More;
 }
 
 void BatchDecoder::play(bt2::Message message, bt2::Upstream& input)
 {
     if (next_position_ < input.position()) {
         next_position_ = input.position() - 1;
-        take_in(message);
+        take_in(message, input);
     }
-    if (const auto time = message.time()) {
+    if (message.type() == bt2::MessageType::StreamEnd && !input.peek(0) && !input.is_quiet()) {
+        reader_.play_until(INT64_MAX);
+    } else if (const auto time = message.time()) {
         look_ahead(*time, input);
         reader_.play_until(*time);
     }
-}
-
-const symbols::Mapping& BatchDecoder::mapping_of(const batch::Object& object)
-{
-    const auto key = [](const auto& each) {
-        return std::tuple{each.start, each.size, each.is_relocated, std::string_view{each.path},
-                          std::string_view{each.build_id}};
-    };
-    if (!latest_mapping_ || key(*latest_mapping_) != key(object)) {
-        const decltype(mappings_)::key_type owned{key(object)};
-        auto known = mappings_.find(owned);
-        if (known == mappings_.end()) {
-            symbols::Mapping mapping{object.start, object.size, std::string{object.path},
-                                     std::string{object.build_id}, object.is_relocated};
-            known = mappings_.emplace(owned, std::move(mapping)).first;
-        }
-        latest_mapping_ = &known->second;
-    }
-    return *latest_mapping_;
-}
-
-batch::Function BatchDecoder::find(const batch::Object* object, const batch::Site& site)
-{
-    const symbols::Mapping* const mapping = object ? &mapping_of(*object) : nullptr;
-    if (known_sites_.size() == most_known_sites) {
-        known_sites_.clear();
-    }
-    const CallSites::Site*& known = known_sites_[{mapping, site.address, site.call_site}];
-    if (!known) {
-        known = &sites_.find(mapping, {site.address, site.call_site});
-    }
-    CallSites::Function& function = *known->function;
-    return {function.name, &known->place, function.is_ours, &function.is_marked};
-}
-
-bool BatchDecoder::is_name_of(std::string_view marked_name, std::string_view function) const
-{
-    return symbols::is_name_of(marked_name, function);
 }
 
 } // namespace babelcall::events

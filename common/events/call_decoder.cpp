@@ -45,6 +45,7 @@ void CallDecoder::pass_expanded(const model::Stamp& stamp, const ExpandedEntry& 
                                    .args = entry.args,
                                    .kwargs = entry.kwargs,
                                    .cpu = entry.cpu,
+                                   .lane = entry.lane,
                                    .site = &site});
 }
 

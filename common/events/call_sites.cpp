@@ -23,24 +23,27 @@ bool is_ours(std::string_view name)
 
 } // namespace
 
-const CallSites::Site& CallSites::find(const symbols::Mapping* mapping, CallAddresses addresses)
+const CallSites::Site& CallSites::find(const symbols::Function& named, std::uint64_t distance)
 {
-    const symbols::Function& named = function_at(mapping, addresses.function);
     const auto [function, is_new] = functions_.try_emplace(&named);
     if (is_new) {
         function->second = {named.name, is_ours(named.name)};
     }
-    const std::uint64_t distance =
-        addresses.call_site == 0 ? 0 : addresses.call_site - addresses.function;
     Site& site = sites_[{&function->second, distance}];
     site = {{named.file, named.line}, &function->second};
     return site;
 }
 
-const CallSites::Site& CallSites::resolve(MapDecoder::Process& process, std::int64_t time,
-                                          CallAddresses addresses)
+const CallSites::Site& CallSites::find(const symbols::Mapping* mapping, CallAddresses addresses)
 {
-    const Site& site = find(maps_.mapping_at(process, time, addresses.function), addresses);
+    return find(function_at(mapping, addresses.function),
+                addresses.call_site == 0 ? 0 : addresses.call_site - addresses.function);
+}
+
+const CallSites::Site& CallSites::resolve(MapDecoder& maps, MapDecoder::Process& process,
+                                          std::int64_t time, CallAddresses addresses)
+{
+    const Site& site = find(maps.mapping_at(process, time, addresses.function), addresses);
     if (cache_.size() == most_cached_sites) {
         cache_.clear();
     }

@@ -36,24 +36,27 @@ public:
         Function* function = nullptr;
     };
 
-    CallSites(MapDecoder& maps, const DecodingOptions& options)
-        : maps_{maps}, warn_{options.warn}, symbolizer_{options.sources, options.warn}
+    explicit CallSites(const DecodingOptions& options)
+        : warn_{options.warn}, symbolizer_{options.sources, options.warn}
     {}
 
-    const Site& find(MapDecoder::Process& process, std::int64_t time, CallAddresses addresses)
+    const Site& find(MapDecoder& maps, MapDecoder::Process& process, std::int64_t time,
+                     CallAddresses addresses)
     {
         const auto known = cache_.find({process.version, addresses.function, addresses.call_site});
-        return known != cache_.end() ? *known->second : resolve(process, time, addresses);
+        return known != cache_.end() ? *known->second : resolve(maps, process, time, addresses);
     }
 
     /// For a tracer that itself says which mapping, if any, holds the function.
     const Site& find(const symbols::Mapping* mapping, CallAddresses addresses);
+    /// For a tracer that itself names the function, which must outlive this.
+    const Site& find(const symbols::Function& named, std::uint64_t distance = 0);
 
 private:
-    const Site& resolve(MapDecoder::Process& process, std::int64_t time, CallAddresses addresses);
+    const Site& resolve(MapDecoder& maps, MapDecoder::Process& process, std::int64_t time,
+                        CallAddresses addresses);
     const symbols::Function& function_at(const symbols::Mapping* mapping, std::uint64_t address);
 
-    MapDecoder& maps_;
     symbols::Symbolizer::Warn warn_;
     symbols::Symbolizer symbolizer_;
     absl::node_hash_map<const symbols::Function*, Function> functions_;

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <string>
-
-#include "bt2/trace.hpp"
 #include "events/schemas.hpp"
 #include "model/threads.hpp"
 
-// What filter.calls.expand writes.
+// What source.calls.recording and filter.calls.expand write.
 namespace babelcall::events {
 
 /// An entry with what its function event got from a binary and from a context.
@@ -20,6 +17,7 @@ struct ExpandedEntry {
     std::string_view source_file;
     std::int64_t source_line = 0;
     std::string_view procname;
+    std::uint32_t lane = 0;
 };
 
 template <>
@@ -31,7 +29,7 @@ struct Schema<ExpandedEntry> {
         field("function", &R::function),       field("args", &R::args),
         field("kwargs", &R::kwargs),           field("cpu", &R::cpu),
         field("source_file", &R::source_file), field("source_line", &R::source_line),
-        field("procname", &R::procname),
+        field("procname", &R::procname),       optional_field("lane", &R::lane),
     };
 };
 
@@ -39,36 +37,42 @@ struct Schema<ExpandedEntry> {
 
 struct MissingRecords {
     std::uint64_t count = 0;
+    std::string_view thread;
 };
 
 template <>
 struct Schema<MissingRecords> {
     static constexpr const char* name = "calls:loss";
-    static constexpr std::tuple members{field("count", &MissingRecords::count)};
+    static constexpr std::tuple members{field("count", &MissingRecords::count),
+                                        optional_field("thread", &MissingRecords::thread)};
+};
+
+template <>
+struct Schema<model::ThreadEnd> {
+    using R = model::ThreadEnd;
+    static constexpr const char* name = "calls:thread_end";
+    static constexpr std::tuple members{field("thread", &R::thread), field("lane", &R::lane)};
+};
+
+template <>
+struct Schema<model::ProcessStart> {
+    using R = model::ProcessStart;
+    static constexpr const char* name = "calls:process_start";
+    static constexpr std::tuple members{field("pid", &R::pid), field("command", &R::command)};
 };
 
 template <>
 struct Schema<model::ProcessEnd> {
+    using R = model::ProcessEnd;
     static constexpr const char* name = "calls:process_end";
-    static constexpr std::tuple members{field("pid", &model::ProcessEnd::pid)};
+    static constexpr std::tuple members{field("pid", &R::pid), optional_field("cause", &R::cause),
+                                        optional_field("code", &R::code)};
 };
 
-/// A filter cannot add to its input's trace, so expanded calls come in another. This entry of its
-/// environment holds the `identity_of` the first, and makes the two one origin.
-inline constexpr const char* expanded_from_key = "expanded_from";
-
-/// What tells one LTTng trace from another. Unlike its name and UUID, it survives being copied.
-inline std::string identity_of(bt2::Trace trace)
-{
-    std::string identity;
-    for (const char* const key : {"hostname", "trace_creation_datetime", "tracer_buffering_scheme",
-                                  "tracer_buffering_id", "architecture_bit_width"}) {
-        const bt2::Value value = trace.environment(key);
-        const auto number = value.integer();
-        identity += number ? std::to_string(*number) : std::string{value.string().value_or("")};
-        identity += '/';
-    }
-    return identity;
-}
+template <>
+struct Schema<model::Unrecorded> {
+    static constexpr const char* name = "calls:not_recorded";
+    static constexpr std::tuple members{field("what", &model::Unrecorded::what)};
+};
 
 } // namespace babelcall::events

@@ -101,7 +101,7 @@ FunctionDecoder::Stack& FunctionDecoder::stack_of(const model::Stamp& stamp, con
 
 void FunctionDecoder::enter(const model::Stamp& stamp, Stack& stack, CallAddresses addresses)
 {
-    const CallSites::Site& site = sites_.find(*stack.process, stamp.time, addresses);
+    const CallSites::Site& site = sites_.find(maps_, *stack.process, stamp.time, addresses);
     CallSites::Function& function = *site.function;
     bool is_left_out = function.is_ours;
     if (!is_left_out && function.is_marked.value_or(true)) {
@@ -130,7 +130,7 @@ void FunctionDecoder::exit(const model::Stamp& stamp, Stack& stack,
         is_left_out = frame->is_left_out;
         frames.erase(std::prev(frame.base()), frames.end());
     } else if (addresses) {
-        site = &sites_.find(*stack.process, stamp.time, *addresses);
+        site = &sites_.find(maps_, *stack.process, stamp.time, *addresses);
         is_left_out = site->function->is_ours;
     }
     if (is_left_out) {
@@ -148,7 +148,7 @@ bool FunctionDecoder::is_mark_ahead(const model::Stamp& stamp, const Stack& stac
                                     std::string_view function)
 {
     const auto is_ours = [&](CallAddresses callee) {
-        return sites_.find(*stack.process, stamp.time, callee).function->is_ours;
+        return sites_.find(maps_, *stack.process, stamp.time, callee).function->is_ours;
     };
     std::vector<CallAddresses> callees;
     std::size_t own_events = 0;

@@ -20,7 +20,6 @@ public:
     FunctionDecoder(model::RecordHandler& handler, const DecodingContext& context,
                     ThreadContexts& threads, MapDecoder& maps)
         : handler_{handler}, context_{context}, threads_{threads}, maps_{maps}, sites_{
-                                                                                    maps,
                                                                                     context.options}
     {}
 

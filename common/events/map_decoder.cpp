@@ -9,16 +9,6 @@ namespace {
 
 using Kind = symbols::MapChange::Kind;
 
-bool declares(bt2::StreamClass stream_type, std::string_view event)
-{
-    for (std::uint64_t i = 0; i < stream_type.event_class_count(); ++i) {
-        if (stream_type.event_class(i).name() == event) {
-            return true;
-        }
-    }
-    return false;
-}
-
 std::optional<Kind> kind_of(std::string_view name, bt2::StreamClass stream_type)
 {
     static constexpr std::pair<std::string_view, Kind> kinds[] = {
@@ -39,7 +29,7 @@ std::optional<Kind> kind_of(std::string_view name, bt2::StreamClass stream_type)
         }
     }
     // It comes before the destructors run, and even if the library stays.
-    if (name == "lttng_ust_dl:dlclose" && !declares(stream_type, "lttng_ust_lib:unload")) {
+    if (name == "lttng_ust_dl:dlclose" && !stream_type.declares("lttng_ust_lib:unload")) {
         return Kind::Closed;
     }
     return {};

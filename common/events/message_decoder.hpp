@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <deque>
-#include <map>
 #include <memory>
 #include <vector>
 
@@ -10,6 +8,7 @@
 
 #include "events/decoder.hpp"
 #include "events/decoding_context.hpp"
+#include "events/origins.hpp"
 #include "events/thread_contexts.hpp"
 
 namespace babelcall::events {
@@ -19,60 +18,46 @@ class BatchDecoder;
 /// Turns messages into records, whichever source or trace they come from.
 class MessageDecoder {
 public:
-    /// `handler` is only remembered here.
-    MessageDecoder(model::RecordHandler& handler, DecodingOptions options);
+    /// The handlers are only remembered here. The second gets what batches hold.
+    MessageDecoder(model::RecordHandler& handler, model::RecordHandler& of_batches,
+                   DecodingOptions options);
+    MessageDecoder(model::RecordHandler& handler, DecodingOptions options)
+        : MessageDecoder{handler, handler, std::move(options)}
+    {}
     MessageDecoder(const MessageDecoder&) = delete;
     MessageDecoder& operator=(const MessageDecoder&) = delete;
 
     /// Returns whether the message held a record. `input`, which gave it, serves to look ahead.
     bool read(bt2::Message message, bt2::Upstream& input);
 
-    /// The first step of `read`, for a caller that must tell these records from the message's own:
-    /// gives what batches hold up to its time.
-    void play_batches(bt2::Message message, bt2::Upstream& input);
     bool has_batches() const { return has_batches_; }
-    /// Whether a live input has yet to send batches whose calls may come before its next message.
-    bool awaits_batches(bt2::Upstream& input);
-    /// The first trace of an origin.
-    bt2::Trace trace_of(const model::Origin& origin) const { return first_traces_[origin.index]; }
+    /// For a caller that must not get too many records at once: see BatchDecoder.
+    bt2::Flow play_batches_before_next(bt2::Upstream& input, std::size_t most);
+    const Origins& origins() const { return origins_; }
 
 private:
-    // These two hold their key, so that nothing else can take its address.
+    /// It holds its key, so that nothing else can take that address.
     struct Binding {
         bt2::Shared<bt2::EventClass> type;
         Decode decode;
     };
-    struct KnownTrace {
-        bt2::Shared<bt2::Trace> trace;
-        model::Origin* origin = nullptr;
-    };
-    /// What joins a trace and the calls that were expanded from it.
-    using Identity = std::pair<std::string, bool>;
 
+    void notice_batches(bt2::Message message);
     bool read_event(bt2::Message message);
     void read_loss(bt2::Message message);
     const Binding& binding_of(bt2::Message message);
-    model::Origin& origin_of(bt2::Stream stream);
-    model::Origin& add_trace(bt2::Trace trace);
 
     model::RecordHandler& handler_;
     DecodingContext context_;
     ThreadContexts threads_;
-    std::deque<model::Origin> origins_;
-    /// By origin. `traces_` holds them.
-    std::vector<bt2::Trace> first_traces_;
+    Origins origins_;
     BatchDecoder* batches_ = nullptr;
     bool has_batches_ = false;
     /// The first that knows an event class decodes it.
     std::vector<std::unique_ptr<Decoder>> decoders_;
     absl::node_hash_map<const void*, Binding> bindings_;
-    absl::node_hash_map<const void*, KnownTrace> traces_;
-    /// Origins that have only one of the two so far, and whether that is the expanded one.
-    std::multimap<Identity, model::Origin*> unjoined_;
 
     std::array<std::pair<bt2::EventClass, const Binding*>, 2> recent_bindings_{};
-    bt2::Stream latest_stream_;
-    model::Origin* latest_origin_ = nullptr;
     std::int64_t latest_time_ = 0;
 };
 

@@ -6,6 +6,7 @@
 #include "model/calls.hpp"
 #include "model/notes.hpp"
 #include "model/samples.hpp"
+#include "model/threads.hpp"
 
 // The event classes, each defined once. The writer and the decoders both work from these tables.
 namespace babelcall::events {
@@ -54,6 +55,11 @@ constexpr auto labels(model::Outcome)
 constexpr auto labels(model::CutCause)
 {
     return std::array{"caller_ended", "process_ended"};
+}
+
+constexpr auto labels(model::EndCause)
+{
+    return std::array{"replaced", "exec", "exit", "signal", "unknown"};
 }
 
 constexpr auto labels(model::FrameKind)

@@ -12,8 +12,12 @@ struct Origin {
     /// Counts from 0, in order of appearance.
     std::uint32_t index = 0;
     std::string name;
+    /// The file or directory that was read, if that is known.
+    std::string path;
     /// Set for LTTng traces.
     std::string hostname;
+    /// Whether it says when its processes end, so that none is taken to have restarted.
+    bool states_ends = false;
 
     // Set for profiles, even trimmed ones.
     int format_version = 0;

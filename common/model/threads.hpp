@@ -20,9 +20,39 @@ struct ThreadName {
     std::string_view name;
 };
 
-/// No open call of this process will return, as after `exec`. Later calls may bear the same pid.
+/// A thread has ended, so no open call of this lane will return. Its other lanes may be fibers
+/// that go on elsewhere.
+struct ThreadEnd {
+    std::string_view thread;
+    std::uint32_t lane = 0;
+};
+
+/// A process runs a program: its first, or another after `exec`.
+struct ProcessStart {
+    std::int64_t pid = 0;
+    std::string_view command;
+};
+
+enum class EndCause : std::uint8_t {
+    /// The process was found to run another program, so it ended at some time before this.
+    Replaced,
+    Exec,
+    Exit,
+    Signal,
+    Unknown,
+};
+
+/// No open call of this process will return. Later calls may bear the same pid.
 struct ProcessEnd {
     std::int64_t pid = 0;
+    EndCause cause = EndCause::Replaced;
+    /// The exit code, or the signal.
+    std::int32_t code = 0;
+};
+
+/// What a recorder knows to be missing, and cannot count.
+struct Unrecorded {
+    std::string_view what;
 };
 
 /// Events that a tracer lost, from the stamp's time to `until`.
@@ -31,6 +61,8 @@ struct Loss {
     bool whole_packets;
     std::optional<std::uint64_t> count;
     std::int64_t until;
+    /// Empty if they may be any thread's.
+    std::string_view thread;
 };
 
 } // namespace babelcall::model

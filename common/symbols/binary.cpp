@@ -9,26 +9,26 @@ namespace babelcall::symbols {
 
 using Path = std::filesystem::path;
 
-Binary::Binary(const Mapping& mapping, const Path& sysroot)
+Binary::Binary(const Mapping& mapping, const Path& sysroot, const Path& file)
     : path_{sysroot / Path{mapping.path}.relative_path()}, traced_path_{text::clean(mapping.path)}
 {
-    open_file(mapping);
+    open_file(mapping, file.empty() ? path_ : file);
     open_debug_file(mapping, sysroot);
-    for (const auto* const file : {&debug_file_, &file_}) {
-        if (*file) {
+    for (const auto* const each : {&debug_file_, &file_}) {
+        if (*each) {
             state_ = State::Found;
-            first_value_ = mapping.is_relocated ? (*file)->extent().start : mapping.start;
-            (*file)->add_functions(symbols_);
+            first_value_ = mapping.is_relocated ? (*each)->extent().start : mapping.start;
+            (*each)->add_functions(symbols_);
             if (!lines_ || lines_->empty()) {
-                lines_.emplace(**file);
+                lines_.emplace(**each);
             }
         }
     }
 }
 
-void Binary::open_file(const Mapping& mapping)
+void Binary::open_file(const Mapping& mapping, const Path& file)
 {
-    file_ = ElfFile::open(path_);
+    file_ = ElfFile::open(file);
     if (!file_) {
         return;
     }
@@ -85,6 +85,11 @@ std::optional<Function> Binary::function_at(std::uint64_t offset) const
         function.file = text::clean(symbol->second.file);
     }
     return function;
+}
+
+std::optional<unsigned> Binary::inlining_at(std::uint64_t offset) const
+{
+    return lines_ ? lines_->inlining_at(first_value_ + offset) : std::nullopt;
 }
 
 } // namespace babelcall::symbols

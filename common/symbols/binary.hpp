@@ -23,17 +23,22 @@ class Binary {
 public:
     enum class State { Found, Missing, Rebuilt };
 
-    /// `sysroot` stands for the traced machine's root directory.
-    Binary(const Mapping& mapping, const std::filesystem::path& sysroot);
+    /// `sysroot` stands for the traced machine's root directory. `file`, if given, is read in place
+    /// of the mapping's own path.
+    Binary(const Mapping& mapping, const std::filesystem::path& sysroot,
+           const std::filesystem::path& file = {});
 
     State state() const { return state_; }
     /// Where it was looked for.
     const std::filesystem::path& path() const { return path_; }
     /// The function that starts this far into the mapping.
     std::optional<Function> function_at(std::uint64_t offset) const;
+    /// How many inlined calls enclose the instruction this far into the mapping. Empty without
+    /// debug information.
+    std::optional<unsigned> inlining_at(std::uint64_t offset) const;
 
 private:
-    void open_file(const Mapping& mapping);
+    void open_file(const Mapping& mapping, const std::filesystem::path& file);
     void open_debug_file(const Mapping& mapping, const std::filesystem::path& sysroot);
 
     std::filesystem::path path_;

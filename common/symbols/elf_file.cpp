@@ -20,26 +20,21 @@ int rank_of(const GElf_Sym& symbol)
     return binding == STB_LOCAL ? 1 : binding == STB_WEAK ? 2 : 3;
 }
 
-void add_table(Elf* elf, Elf_Scn* section, std::size_t names, ElfFile::Symbols& symbols)
+/// Calls `visit(symbol, name)` for each symbol of the tables of one type.
+template <typename Visit>
+void for_each_symbol(Elf* elf, GElf_Word table_type, Visit&& visit)
 {
-    Elf_Data* const table = elf_getdata(section, nullptr);
-    std::string_view file;
-    GElf_Sym symbol;
-    for (int index = 0; gelf_getsym(table, index, &symbol); ++index) {
-        const char* const name = elf_strptr(elf, names, symbol.st_name);
-        const int type = GELF_ST_TYPE(symbol.st_info);
-        if (name && type == STT_FILE) {
-            file = name;
-        }
-        // An undefined symbol has a value where a program that is not PIE takes the address of a
-        // library's function. The library then reports that address too.
-        if (!name || !*name || type != STT_FUNC || symbol.st_value == 0) {
+    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != table_type) {
             continue;
         }
-        const bool is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
-        ElfFile::Symbol& known = symbols[symbol.st_value];
-        if (rank_of(symbol) > known.rank) {
-            known = {name, is_local ? file : "", rank_of(symbol)};
+        Elf_Data* const table = elf_getdata(section, nullptr);
+        GElf_Sym symbol;
+        for (int index = 0; gelf_getsym(table, index, &symbol); ++index) {
+            if (const char* const name = elf_strptr(elf, header.sh_link, symbol.st_name)) {
+                visit(symbol, std::string_view{name});
+            }
         }
     }
 }
@@ -103,13 +98,33 @@ ElfFile::Extent ElfFile::extent() const
 
 void ElfFile::add_functions(Symbols& symbols) const
 {
-    for (Elf_Scn* section = nullptr; (section = elf_nextscn(raw(), section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) &&
-            (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)) {
-            add_table(raw(), section, header.sh_link, symbols);
+    std::string_view file;
+    const auto add = [&](const GElf_Sym& symbol, std::string_view name) {
+        const int type = GELF_ST_TYPE(symbol.st_info);
+        if (type == STT_FILE) {
+            file = name;
         }
-    }
+        // An undefined symbol has a value where a program that is not PIE takes the address of a
+        // library's function. The library then reports that address too.
+        if (name.empty() || type != STT_FUNC || symbol.st_value == 0) {
+            return;
+        }
+        const bool is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+        Symbol& known = symbols[symbol.st_value];
+        if (rank_of(symbol) > known.rank) {
+            known = {name, is_local ? file : "", rank_of(symbol)};
+        }
+    };
+    for_each_symbol(raw(), SHT_DYNSYM, add);
+    for_each_symbol(raw(), SHT_SYMTAB, add);
+}
+
+bool ElfFile::needs(std::string_view symbol) const
+{
+    bool is_found = false;
+    for_each_symbol(raw(), SHT_DYNSYM,
+                    [&](const GElf_Sym&, std::string_view name) { is_found |= name == symbol; });
+    return is_found;
 }
 
 } // namespace babelcall::symbols

@@ -48,6 +48,8 @@ public:
     Extent extent() const;
     /// Adds the functions of `.symtab` and `.dynsym`, by address.
     void add_functions(Symbols& symbols) const;
+    /// Whether a dynamic symbol has this name.
+    bool needs(std::string_view symbol) const;
 
     Elf* raw() const { return elf_.get(); }
 

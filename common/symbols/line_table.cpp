@@ -6,6 +6,28 @@
 #include "text/clean.hpp"
 
 namespace babelcall::symbols {
+namespace {
+
+/// Empty unless a function within this scope holds the address.
+std::optional<unsigned> inlining_within(Dwarf_Die& scope, std::uint64_t address)
+{
+    Dwarf_Die child;
+    for (int status = dwarf_child(&scope, &child); status == 0;
+         status = dwarf_siblingof(&child, &child)) {
+        const int tag = dwarf_tag(&child);
+        if (dwarf_haspc(&child, address) == 1) {
+            return inlining_within(child, address).value_or(0) +
+                   (tag == DW_TAG_inlined_subroutine ? 1 : 0);
+        }
+        if (const auto found =
+                tag == DW_TAG_namespace ? inlining_within(child, address) : std::nullopt) {
+            return found;
+        }
+    }
+    return {};
+}
+
+} // namespace
 
 LineTable::LineTable(const ElfFile& file)
     : dwarf_{dwarf_begin_elf(file.raw(), DWARF_C_READ, nullptr), &dwarf_end}
@@ -26,12 +48,27 @@ LineTable::LineTable(const ElfFile& file)
     }
 }
 
-std::optional<SourceLine> LineTable::find(std::uint64_t address) const
+std::optional<std::uint64_t> LineTable::unit_at(std::uint64_t address) const
 {
     const auto range = units_.upper_bound(address);
+    return range == units_.end() || address < range->second.start
+               ? std::nullopt
+               : std::optional{range->second.unit_offset};
+}
+
+std::optional<unsigned> LineTable::inlining_at(std::uint64_t address) const
+{
+    const auto offset = unit_at(address);
     Dwarf_Die unit;
-    if (range == units_.end() || address < range->second.start ||
-        !dwarf_offdie(dwarf_.get(), range->second.unit_offset, &unit)) {
+    return offset && dwarf_offdie(dwarf_.get(), *offset, &unit) ? inlining_within(unit, address)
+                                                                : std::nullopt;
+}
+
+std::optional<SourceLine> LineTable::find(std::uint64_t address) const
+{
+    const auto offset = unit_at(address);
+    Dwarf_Die unit;
+    if (!offset || !dwarf_offdie(dwarf_.get(), *offset, &unit)) {
         return {};
     }
     Dwarf_Line* const row = dwarf_getsrc_die(&unit, address);

@@ -26,12 +26,16 @@ public:
     bool empty() const { return units_.empty(); }
     /// Where the function that starts at this address is defined.
     std::optional<SourceLine> find(std::uint64_t address) const;
+    /// How many inlined calls enclose this address.
+    std::optional<unsigned> inlining_at(std::uint64_t address) const;
 
 private:
     struct Range {
         std::uint64_t start;
         std::uint64_t unit_offset;
     };
+
+    std::optional<std::uint64_t> unit_at(std::uint64_t address) const;
 
     std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf_;
     /// By the end of each range. libdw's own search needs `.debug_aranges`, which Clang omits.

@@ -47,21 +47,20 @@ std::string_view unqualified(std::string_view name)
 
 } // namespace
 
+std::string type_name(const std::string& mangled)
+{
+    const std::unique_ptr<char, decltype(&std::free)> demangled{
+        abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), &std::free};
+    return text::clean(demangled ? demangled.get() : mangled.c_str());
+}
+
 std::string function_name(std::string_view symbol)
 {
     for (const std::string_view suffix : {"@", ".lto_priv.", ".localalias", ".llvm.", ".__uniq."}) {
         symbol = symbol.substr(0, symbol.find(suffix, 1));
     }
     // The demangler would take a C function named `f` for the type `float`.
-    if (symbol.starts_with("_Z")) {
-        const std::unique_ptr<char, decltype(&std::free)> demangled{
-            abi::__cxa_demangle(std::string{symbol}.c_str(), nullptr, nullptr, nullptr),
-            &std::free};
-        if (demangled) {
-            return text::clean(demangled.get());
-        }
-    }
-    return text::clean(symbol);
+    return symbol.starts_with("_Z") ? type_name(std::string{symbol}) : text::clean(symbol);
 }
 
 bool is_name_of(std::string_view marked_name, std::string_view function)

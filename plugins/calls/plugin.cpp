@@ -7,6 +7,7 @@
 #include "graph/graph_sink.hpp"
 #include "list/list_sink.hpp"
 #include "pprof/pprof_sink.hpp"
+#include "recording/recording_source.hpp"
 #include "report/report_sink.hpp"
 #include "select/select_filter.hpp"
 #include "speedscope/speedscope_sink.hpp"
@@ -16,7 +17,8 @@
 
 using namespace babelcall::plugin;
 
-BABELCALL_PLUGIN(calls, "Convert, filter and view calls and samples");
+BABELCALL_PLUGIN(calls, "Read recordings; convert, filter and view calls and samples");
+BABELCALL_SOURCE(RecordingSource, "recording");
 BABELCALL_FILTER(ExpandFilter, "expand");
 BABELCALL_FILTER(SelectFilter, "select");
 BABELCALL_SINK(CtfSink, "ctf");

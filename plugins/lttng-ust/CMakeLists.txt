@@ -1,71 +1,106 @@
 find_package(Threads REQUIRED)
+
+set(private_dir ${CMAKE_INSTALL_LIBDIR}/babelcall)
+set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/babelcall-ust.map)
+set(soname libbabelcall-ust.so.0)
+
+# Each folder is a target, and can include only those that it links with.
+function(babelcall_add_folder folder)
+  add_library(babelcall-${folder} INTERFACE)
+  babelcall_expose_folder(babelcall-${folder} INTERFACE ${folder})
+  target_link_libraries(babelcall-${folder} INTERFACE ${ARGN})
+endfunction()
+
+add_library(babelcall-headers INTERFACE)
+target_include_directories(babelcall-headers INTERFACE include)
+target_compile_definitions(babelcall-headers INTERFACE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+babelcall_add_folder(wire)
+babelcall_add_folder(process)
+babelcall_add_folder(values babelcall-headers)
+babelcall_add_folder(writer babelcall-process babelcall-wire)
+babelcall_add_folder(hooks babelcall-values babelcall-writer)
+babelcall_add_folder(provider babelcall-process babelcall-values babelcall-wire)
+file(GLOB shared_sources CONFIGURE_DEPENDS process/*.c values/*.c)
+
+# What babelcall-record preloads. It needs only a C compiler, so it can be cross-built alone.
+if(PROJECT_IS_TOP_LEVEL OR BABELCALL_BUILD_RECORDER)
+  file(GLOB sources CONFIGURE_DEPENDS hooks/*.c writer/*.c)
+  add_library(babelcall-preload MODULE ${sources} ${shared_sources})
+  set_target_properties(babelcall-preload PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${private_dir}
+    LINK_DEPENDS ${version_script}
+    # Its assembler refers to its C.
+    INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+  target_link_libraries(babelcall-preload PRIVATE babelcall-hooks Threads::Threads ${CMAKE_DL_LIBS})
+  target_compile_definitions(babelcall-preload PRIVATE PROVIDER_SONAME="${soname}")
+  target_compile_options(babelcall-preload PRIVATE
+    # Some hooks must end in a jump, in every build.
+    -O2
+    -fno-plt -fasynchronous-unwind-tables -ftls-model=initial-exec
+    # musl refuses a library that needs glibc's loader, or its checking functions.
+    -fno-stack-protector -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE
+    # Its loops must not become calls, which a sanitizer in the program would check.
+    -fno-builtin)
+  set_source_files_properties(hooks/libraries.c hooks/settings.c hooks/borrowed_memory.c
+                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+  target_link_options(babelcall-preload PRIVATE
+    LINKER:-soname,${soname} LINKER:--version-script=${version_script} LINKER:-Bsymbolic-functions
+    LINKER:-z,nodelete LINKER:-z,now LINKER:--as-needed)
+  # A sanitizer's runtime must start before the code that it checks.
+  if(NOT BABELCALL_SANITIZERS)
+    target_link_options(babelcall-preload PRIVATE LINKER:-z,initfirst)
+  endif()
+  install(TARGETS babelcall-preload LIBRARY DESTINATION ${private_dir} COMPONENT record)
+endif()
+
+if(BABELCALL_BUILD_RECORDER)
+  add_subdirectory(record)
+endif()
+if(NOT BABELCALL_BUILD_PROVIDER)
+  return()
+endif()
+
 pkg_check_modules(BABELCALL_LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust>=2.13)
+# LTTng-UST's pkg-config file leaves out the library that attaches probes.
+find_library(BABELCALL_LTTNG_UST_TRACEPOINT lttng-ust-tracepoint
+             HINTS ${BABELCALL_LTTNG_UST_LIBDIR} REQUIRED)
 
 # The library is plain C, so that a C program needs no C++ runtime to be traced.
-add_library(babelcall-ust SHARED
-  src/batch.c src/batching.c src/call.c src/clock.c src/cursor.c src/descriptors.c src/flusher.c
-  src/fork.c src/format.c src/function_records.c src/identity.c src/loader.c src/mark_records.c
-  src/objects.c src/rcu_readers.c src/signal_handler.c src/signature.c src/spool.c src/switches.c
-  src/text.c src/thread_storage.c src/threads.c src/tracepoints.c)
+add_library(babelcall-ust SHARED ${shared_sources}
+  provider/call.c provider/fork.c provider/identity.c provider/main_thread.c
+  provider/thread_storage.c provider/tracepoints.c)
 add_library(babelcall::ust ALIAS babelcall-ust)
-
-set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/babelcall-ust.map)
 set_target_properties(babelcall-ust PROPERTIES
   EXPORT_NAME ust
   VERSION ${PROJECT_VERSION}
   SOVERSION 0
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   LINK_DEPENDS ${version_script})
-target_compile_definitions(babelcall-ust PRIVATE _GNU_SOURCE)
 target_compile_options(babelcall-ust PRIVATE -fno-plt -fasynchronous-unwind-tables)
 target_include_directories(babelcall-ust
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE src)
-# Link-time optimisation would change the order of its destructors.
-set_source_files_properties(src/batching.c PROPERTIES COMPILE_OPTIONS -fno-lto)
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 if(BABELCALL_SANITIZERS MATCHES undefined)
   # LTTng-UST allocates its RCU readers with less alignment than it declares.
-  set_source_files_properties(src/call.c src/rcu_readers.c
-                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=alignment)
+  set_source_files_properties(provider/call.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=alignment)
 endif()
-# LTTng-UST's pkg-config file leaves out the library that attaches probes.
-find_library(BABELCALL_LTTNG_UST_TRACEPOINT lttng-ust-tracepoint
-             HINTS ${BABELCALL_LTTNG_UST_LIBDIR} REQUIRED)
-target_link_libraries(babelcall-ust PRIVATE
+target_link_libraries(babelcall-ust PRIVATE $<BUILD_INTERFACE:babelcall-provider>
   PkgConfig::BABELCALL_LTTNG_UST ${BABELCALL_LTTNG_UST_TRACEPOINT} Threads::Threads)
 # LTTng-UST cannot safely unload a provider that a recording uses, hence nodelete.
 target_link_options(babelcall-ust PRIVATE
   LINKER:--version-script=${version_script} LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 
-add_library(babelcall-functions SHARED src/functions.c)
-set_target_properties(babelcall-functions PROPERTIES
-  VERSION ${PROJECT_VERSION}
-  SOVERSION 0
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-  INSTALL_RPATH $ORIGIN)
-target_compile_definitions(babelcall-functions PRIVATE _GNU_SOURCE)
-# Its dlopen() needs a tail call in every build.
-target_compile_options(babelcall-functions PRIVATE -fno-plt -O2)
-target_link_libraries(babelcall-functions PRIVATE babelcall-ust ${CMAKE_DL_LIBS})
+if(BABELCALL_BUILD_RECORDER)
+  add_library(babelcall-lttng MODULE provider/batch_sender.c)
+  set_target_properties(babelcall-lttng PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${private_dir})
+  target_link_libraries(babelcall-lttng PRIVATE babelcall-provider PkgConfig::BABELCALL_LTTNG_UST)
+  install(TARGETS babelcall-lttng LIBRARY DESTINATION ${private_dir} COMPONENT record)
+endif()
 
-add_executable(babelcall-collect src/batch.c src/clock.c src/collect.c src/spool.c src/threads.c)
-set_target_properties(babelcall-collect PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/babelcall)
-target_compile_definitions(babelcall-collect PRIVATE _GNU_SOURCE)
-target_include_directories(babelcall-collect PRIVATE src)
-target_link_libraries(babelcall-collect PRIVATE PkgConfig::BABELCALL_LTTNG_UST)
-
-# It looks for those two beside its own directory.
-configure_file(babelcall-record ${PROJECT_BINARY_DIR}/bin/babelcall-record COPYONLY)
-
-install(TARGETS babelcall-collect RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR}/babelcall
-        COMPONENT ust)
-install(TARGETS babelcall-functions LIBRARY COMPONENT ust NAMELINK_SKIP)
 install(TARGETS babelcall-ust EXPORT babelcall
         LIBRARY COMPONENT ust NAMELINK_COMPONENT ust-dev)
 install(DIRECTORY include/ TYPE INCLUDE COMPONENT ust-dev)
-install(PROGRAMS babelcall-record TYPE BIN COMPONENT record)
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/babelcall)

@@ -10,13 +10,15 @@ import shutil
 import subprocess
 
 import pytest
-from harness import ROOT, events, named
+from harness import BUILD, ROOT, events, named
 from lttng import TIMEOUT
 
 EXAMPLES = ROOT / "examples"
 PROGRAMS = ROOT / "tests" / "provider" / "programs"
 ENTRY, EXIT = "ouroboros:call_entry", "ouroboros:call_exit"
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Werror".split()
+ONLY_C = ["-DBABELCALL_BUILD_PLUGINS=OFF", "-DBABELCALL_BUILD_RECORDER=OFF"]
+PRELOAD_NAME = "libbabelcall-preload.so"
 GCD_OUTPUT = "7/3\nundefined\n"
 
 
@@ -57,9 +59,12 @@ class Installation:
 
 @pytest.fixture(scope="session")
 def installed(tmp_path_factory):
+    """The recorder is this build's. The libraries go into any program, so have no sanitizer."""
     folder = tmp_path_factory.mktemp("provider")
-    options = ["-DBABELCALL_BUILD_PLUGINS=OFF", "-DCMAKE_INSTALL_LIBDIR=lib"]
-    cmake_build(ROOT, folder / "build", *options)
+    call("cmake", "--install", BUILD, "--component=record", "--prefix", folder / "prefix")
+    shutil.rmtree(folder / "prefix" / "share", ignore_errors=True)
+    (folder / "prefix" / "lib" / "babelcall" / PRELOAD_NAME).unlink()
+    cmake_build(ROOT, folder / "build", *ONLY_C, "-DCMAKE_INSTALL_LIBDIR=lib")
     call("cmake", "--install", folder / "build", "--prefix", folder / "prefix")
     shutil.rmtree(folder / "build")
     return Installation(folder / "prefix")

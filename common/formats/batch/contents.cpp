@@ -8,11 +8,7 @@
 namespace babelcall::batch {
 namespace {
 
-constexpr std::size_t most_bytes = 65535;
 constexpr std::size_t longest_format = 200;
-
-constexpr std::uint64_t definition_kind = 3;
-enum Definition : std::uint8_t { OfObject, OfFunction, OfMark, OfFormattedMark };
 
 std::int64_t unfold_sign(std::uint64_t number)
 {
@@ -45,7 +41,7 @@ void split_format(std::string_view format, Literal literal, Conversion conversio
     }
 }
 
-void append_number(std::string& out, char letter, std::uint64_t number)
+void append_argument(std::string& out, char letter, std::uint64_t number)
 {
     if (letter == 'p') {
         // As glibc writes it.
@@ -63,87 +59,25 @@ void append_number(std::string& out, char letter, std::uint64_t number)
 
 } // namespace
 
-class Contents::Scanner {
-public:
-    Scanner(std::string_view text, std::size_t offset) : text_{text}, offset_{offset} {}
-
-    std::size_t offset() const { return offset_; }
-    bool at_end() const { return offset_ == text_.size(); }
-
-    std::uint64_t number()
-    {
-        if (text_.size() - offset_ >= 2) {
-            const unsigned low = digit_at(offset_) - 32;
-            const unsigned high = digit_at(offset_ + 1);
-            if ((low | high) < 32) {
-                offset_ += 2;
-                return high * 32 + low;
-            }
-        }
-        return any_number();
-    }
-
-    bool flag()
-    {
-        const std::uint64_t value = number();
-        if (value > 1) {
-            throw base::Error{"a flag is neither 0 nor 1"};
-        }
-        return value == 1;
-    }
-
-    std::string_view text()
-    {
-        const std::uint64_t size = number();
-        if (size > text_.size() - offset_) {
-            throw base::Error{"a text runs past the end"};
-        }
-        offset_ += size;
-        return text_.substr(offset_ - size, size);
-    }
-
-private:
-    unsigned digit_at(std::size_t offset) const
-    {
-        return static_cast<unsigned char>(text_[offset]) - unsigned{'0'};
-    }
-
-    std::uint64_t any_number()
-    {
-        std::uint64_t value = 0;
-        for (unsigned shift = 0;; shift += 5) {
-            const unsigned digit = at_end() ? 64 : digit_at(offset_);
-            if (digit >= (shift == 60 ? 16 : 64)) {
-                throw base::Error{"a number is cut short or too large"};
-            }
-            ++offset_;
-            value |= std::uint64_t{digit % 32} << shift;
-            if (digit < 32) {
-                return value;
-            }
-        }
-    }
-
-    std::string_view text_;
-    std::size_t offset_;
-};
-
-void Contents::parse(std::string_view text)
+void Contents::parse(std::string_view text, std::uint64_t version)
 {
+    version_ = version;
+    lane_ = 0;
     text_ = text;
     objects_.clear();
     sites_.clear();
     records_.clear();
     has_marks_ = false;
     fault_.clear();
-    Scanner scanner{text, 0};
+    Scanner scanner{text};
     try {
         if (text.size() > most_bytes) {
             throw base::Error{"it is longer than {} bytes", most_bytes};
         }
         for (std::uint64_t ticks = 0; !scanner.at_end();) {
             const std::uint64_t tag = scanner.number();
-            if (tag % 4 == definition_kind) {
+            const auto kind = static_cast<ItemKind>(tag % 4);
+            if (kind == ItemKind::Definition) {
                 define(scanner, tag / 4);
                 continue;
             }
@@ -154,13 +88,10 @@ void Contents::parse(std::string_view text)
                 throw base::Error{"a time is too large"};
             }
             const Record record{ticks, static_cast<std::uint32_t>(scanner.offset()),
-                                static_cast<std::uint16_t>(tag / 4),
-                                static_cast<RecordKind>(tag % 4)};
+                                static_cast<std::uint16_t>(tag / 4), kind};
             const Site& site = sites_[record.site];
-            if (site.kind != SiteKind::Function) {
-                skip_values(scanner, site, record.kind);
-            } else if (record.kind == RecordKind::MovedExit) {
-                throw base::Error{"a function has a moved exit"};
+            if (site.kind != SiteKind::Function || kind == ItemKind::OtherExit) {
+                skip_values(scanner, site, kind);
             }
             records_.push_back(record);
         }
@@ -172,12 +103,16 @@ void Contents::parse(std::string_view text)
 void Contents::define(Scanner& scanner, std::uint64_t definition)
 {
     Site site;
-    switch (definition) {
-    case OfObject:
+    const auto kind = static_cast<Definition>(std::min<std::uint64_t>(definition, UINT8_MAX));
+    switch (kind) {
+    case Definition::Lane:
+        lane_ = static_cast<std::uint32_t>(scanner.number());
+        return;
+    case Definition::Object:
         objects_.push_back(
             {scanner.number(), scanner.number(), scanner.flag(), scanner.text(), scanner.text()});
         return;
-    case OfFunction:
+    case Definition::Function:
         site.object = scanner.number();
         site.address = scanner.number();
         if (site.object > objects_.size() ||
@@ -185,13 +120,18 @@ void Contents::define(Scanner& scanner, std::uint64_t definition)
             throw base::Error{"a function is outside its object"};
         }
         site.address += site.object > 0 ? objects_[site.object - 1].start : 0;
-        site.call_site = site.address + static_cast<std::uint64_t>(unfold_sign(scanner.number()));
+        if (version_ == 1) {
+            site.call_site =
+                site.address + static_cast<std::uint64_t>(unfold_sign(scanner.number()));
+        } else {
+            site.saved = scanner.number();
+        }
         break;
-    case OfMark:
-    case OfFormattedMark:
-        site.kind = definition == OfMark ? SiteKind::Mark : SiteKind::FormattedMark;
+    case Definition::Mark:
+    case Definition::FormattedMark:
+        site.kind = kind == Definition::Mark ? SiteKind::Mark : SiteKind::FormattedMark;
         site.name = scanner.text();
-        site.format = definition == OfMark ? "" : scanner.text();
+        site.format = kind == Definition::Mark ? "" : scanner.text();
         if (site.format.size() > longest_format) {
             throw base::Error{"a format is longer than {} bytes", longest_format};
         }
@@ -205,10 +145,10 @@ void Contents::define(Scanner& scanner, std::uint64_t definition)
     sites_.push_back(site);
 }
 
-void Contents::skip_values(Scanner& scanner, const Site& site, RecordKind kind)
+void Contents::skip_values(Scanner& scanner, const Site& site, ItemKind kind) const
 {
-    if (kind != RecordKind::Entry) {
-        read_result(scanner, kind);
+    if (kind != ItemKind::Entry) {
+        read_result(scanner, site, kind);
     } else if (site.kind == SiteKind::Mark) {
         scanner.text();
         scanner.text();
@@ -229,20 +169,30 @@ Arguments Contents::arguments(const Record& entry, std::string& buffer) const
     buffer.clear();
     split_format(
         site.format, [&](char byte) { buffer += byte; },
-        [&](char letter) { append_number(buffer, letter, scanner.number()); });
+        [&](char letter) { append_argument(buffer, letter, scanner.number()); });
     return {buffer, {}};
 }
 
-Result Contents::read_result(Scanner& scanner, RecordKind kind)
+Result Contents::read_result(Scanner& scanner, const Site& site, ItemKind kind) const
 {
-    return {kind == RecordKind::MovedExit ? scanner.number() : 0, scanner.number(), scanner.flag(),
-            scanner.text()};
+    if (site.kind == SiteKind::Function) {
+        return {.has_raised = scanner.flag(), .value = scanner.text()};
+    }
+    const bool has_moved = kind == ItemKind::OtherExit;
+    Result result{has_moved ? scanner.number() : 0, scanner.number(), scanner.flag(),
+                  scanner.text()};
+    if (version_ > 1) {
+        result.duration_ns = scanner.number();
+        result.tid = has_moved ? scanner.number() : 0;
+        result.lane = has_moved ? static_cast<std::uint32_t>(scanner.number()) : 0;
+    }
+    return result;
 }
 
 Result Contents::result(const Record& exit) const
 {
     Scanner scanner{text_, exit.values_offset};
-    return read_result(scanner, exit.kind);
+    return read_result(scanner, sites_[exit.site], exit.kind);
 }
 
 } // namespace babelcall::batch

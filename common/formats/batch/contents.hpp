@@ -5,10 +5,11 @@
 #include <string_view>
 #include <vector>
 
-// The `records` field of a `babelcall:batch` event, as doc/batches.md has it.
-namespace babelcall::batch {
+#include "formats/batch/digits.hpp"
+#include "formats/batch/event.hpp"
 
-inline constexpr std::uint64_t known_version = 1;
+// The `records` field of a thread's batch.
+namespace babelcall::batch {
 
 /// A program or a library, as the traced process had it in memory.
 struct Object {
@@ -28,7 +29,10 @@ struct Site {
     /// Counts from 1; 0 if no object holds it.
     std::size_t object = 0;
     std::uint64_t address = 0;
+    /// Only version 1 has this.
     std::uint64_t call_site = 0;
+    /// The number under which a note has its name, or 0.
+    std::uint64_t saved = 0;
 
     // Of a mark.
     std::string_view name;
@@ -36,14 +40,12 @@ struct Site {
     std::size_t conversions = 0;
 };
 
-enum class RecordKind : std::uint8_t { Entry, Exit, MovedExit };
-
 struct Record {
     /// Since the batch began.
     std::uint64_t ticks;
     std::uint32_t values_offset;
     std::uint16_t site;
-    RecordKind kind;
+    ItemKind kind;
 };
 
 struct Arguments {
@@ -52,39 +54,46 @@ struct Arguments {
 };
 
 struct Result {
-    /// Of a moved exit only.
+    /// Of a mark that another writer entered.
     std::uint64_t writer = 0;
-    /// The entry's number for a moved exit, and otherwise how many records earlier it came.
+    /// The entry's number for such a mark, and for another how many records earlier it came.
     std::uint64_t entry = 0;
     bool has_raised = false;
     std::string_view value;
+
+    // Version 1 lacks these.
+    std::uint64_t duration_ns = 0;
+    /// Of the other writer.
+    std::uint64_t tid = 0;
+    std::uint32_t lane = 0;
 };
 
 /// One batch. Its views refer to the text that was parsed.
 class Contents {
 public:
     /// Keeps all that comes before a fault.
-    void parse(std::string_view text);
+    void parse(std::string_view text, std::uint64_t version);
 
     const std::vector<Object>& objects() const { return objects_; }
     const std::vector<Site>& sites() const { return sites_; }
     const std::vector<Record>& records() const { return records_; }
+    std::uint32_t lane() const { return lane_; }
     bool has_marks() const { return has_marks_; }
     /// Empty if the whole text is valid.
     const std::string& fault() const { return fault_; }
 
     /// Of a mark's entry. Formatted ones are written in `buffer`.
     Arguments arguments(const Record& entry, std::string& buffer) const;
-    /// Of a mark's exit.
+    /// Of a mark's exit, or of a function's that has an outcome.
     Result result(const Record& exit) const;
 
 private:
-    class Scanner;
-
     void define(Scanner& scanner, std::uint64_t definition);
-    static void skip_values(Scanner& scanner, const Site& site, RecordKind kind);
-    static Result read_result(Scanner& scanner, RecordKind kind);
+    void skip_values(Scanner& scanner, const Site& site, ItemKind kind) const;
+    Result read_result(Scanner& scanner, const Site& site, ItemKind kind) const;
 
+    std::uint64_t version_ = latest_version;
+    std::uint32_t lane_ = 0;
     std::string_view text_;
     std::vector<Object> objects_;
     std::vector<Site> sites_;

@@ -16,7 +16,8 @@ public:
           // A double holds this exactly, and it is over three months.
           length_{static_cast<double>(
               std::min(base::elapsed(event.begin_time, event.end_time), std::uint64_t{1} << 53))},
-          ns_per_tick_{event.end_ticks > event.begin_ticks
+          ns_per_tick_{event.version > 1 ? 1
+                       : event.end_ticks > event.begin_ticks
                            ? length_ / static_cast<double>(event.end_ticks - event.begin_ticks)
                            : 0}
     {}
@@ -33,11 +34,16 @@ private:
     double ns_per_tick_;
 };
 
+bool has_known_version(const Event& event)
+{
+    return event.version >= 1 && event.version <= latest_version;
+}
+
 std::string fault_of(const Event& event, const Contents& contents)
 {
-    if (event.version != known_version) {
-        return fmt::format("it has version {} of the format, and this Babelcall reads version {}",
-                           event.version, known_version);
+    if (!has_known_version(event)) {
+        return fmt::format("it has version {} of the format, and this Babelcall reads up to {}",
+                           event.version, latest_version);
     }
     if (contents.fault().empty() && contents.records().size() != event.record_count) {
         return fmt::format("it holds {} records, not {}", contents.records().size(),
@@ -50,49 +56,136 @@ std::string fault_of(const Event& event, const Contents& contents)
 
 void Reader::add(const model::Origin& origin, const Event& event)
 {
+    if (event.has_notes()) {
+        return add_notes(origin, event);
+    }
+    if (event.version == latest_version) {
+        progress_.try_emplace({origin.index, event.program}, event.begin_time);
+    }
     auto place = writers_.find({origin.index, event.writer});
     if (place == writers_.end()) {
-        ThreadCalls calls{handler_, names_, fmt::format("{}.{}", event.pid, event.tid),
-                          event.writer};
+        ThreadCalls calls{handler_, names_, event.pid, event.tid, event.writer};
         place = writers_
                     .try_emplace({origin.index, event.writer},
-                                 Writer{&origin, std::move(calls), writers_.size()})
+                                 Writer{&origin, std::move(calls), writers_seen_++})
                     .first;
     }
     Writer& writer = place->second;
-    const std::uint64_t end =
-        event.first_record + std::min(event.record_count, ~event.first_record);
-    if (end <= writer.added && event.version == known_version) {
-        return;
-    }
-    writer.added = std::max(writer.added, end);
-    Event& added = writer.waiting.emplace_back(event);
-    added.begin_time = std::min(event.begin_time, event.end_time);
+    WaitingBatch added{event, std::string{event.thread_name}, std::string{event.records}};
+    added.event.thread_name = added.event.records = {};
+    added.event.begin_time = std::min(event.begin_time, event.end_time);
     waiting_bytes_ += event.records.size();
-    if (writer.waiting.size() == 1) {
-        turns_.emplace(added.begin_time, writer.order, &writer);
+    if (writer.waiting.empty()) {
+        turns_.emplace(added.event.begin_time, writer.order, &writer);
+    }
+    // In version 1 two threads sent one writer's batches, and either could be overtaken.
+    auto later = writer.waiting.end();
+    const auto first = std::next(writer.waiting.begin(), writer.playing ? 1 : 0);
+    while (later != first && std::prev(later)->event.first_record > event.first_record) {
+        --later;
+    }
+    writer.waiting.insert(later, std::move(added));
+}
+
+void Reader::add_notes(const model::Origin& origin, const Event& event)
+{
+    std::vector<Note> notes;
+    try {
+        notes = parse_notes(event);
+    } catch (const base::Error& error) {
+        throw base::Error{"Cannot read the batch of notes from record {} in `{}`: {}",
+                          event.first_record, origin.name, error.what()};
+    }
+    const Key recorder{origin.index, event.program};
+    for (Note& note : notes) {
+        if (note.kind == NoteKind::Function) {
+            saved_functions_[{recorder, note.number}] =
+                names_.keep(note.text, note.file, static_cast<std::uint32_t>(note.detail));
+            continue;
+        }
+        if (note.kind == NoteKind::ThreadName) {
+            latest_names_[{{origin.index, note.pid}, note.tid}] = note.text;
+        } else if (note.kind == NoteKind::Progress) {
+            progress_[recorder] = note.time;
+        } else if (note.kind == NoteKind::End) {
+            progress_.erase(recorder);
+        }
+        const std::int64_t time = note.time;
+        notes_.emplace(time, std::pair{&origin, std::move(note)});
     }
 }
 
-void Reader::play_until(std::int64_t time)
+std::int64_t Reader::complete_until() const
 {
-    while (!turns_.empty() && std::get<0>(turns_.top()) <= time) {
-        Writer& writer = *std::get<2>(turns_.top());
-        turns_.pop();
-        const std::int64_t until =
-            turns_.empty() ? time : std::min(time, std::get<0>(turns_.top()));
-        if (const auto next = play(writer, until)) {
-            turns_.emplace(*next, writer.order, &writer);
+    std::int64_t until = INT64_MAX;
+    for (const auto& [recorder, time] : progress_) {
+        until = std::min(until, time);
+    }
+    return until;
+}
+
+bool Reader::play_until(std::int64_t time, std::size_t most)
+{
+    while (most > 0) {
+        // A thread's or a process's last call may have the very time of its end.
+        const bool is_note_due = !notes_.empty() && notes_.begin()->first <= time;
+        const std::int64_t limit = is_note_due ? notes_.begin()->first : time;
+        if (!turns_.empty() && std::get<0>(turns_.top()) <= limit) {
+            Writer& writer = *std::get<2>(turns_.top());
+            turns_.pop();
+            const std::int64_t until =
+                turns_.empty() ? limit : std::min(limit, std::get<0>(turns_.top()));
+            if (const auto next = play(writer, until, most)) {
+                turns_.emplace(*next, writer.order, &writer);
+            }
+        } else if (is_note_due) {
+            const auto due = notes_.extract(notes_.begin());
+            play_note(*due.mapped().first, due.mapped().second);
+        } else {
+            return true;
         }
     }
+    return false;
 }
 
-std::optional<std::int64_t> Reader::play(Writer& writer, std::int64_t until)
+void Reader::play_note(const model::Origin& origin, const Note& note)
+{
+    const model::Stamp stamp{origin, note.time};
+    const auto pid = static_cast<std::int64_t>(note.pid);
+    switch (note.kind) {
+    case NoteKind::ProcessStart:
+        return handler_.on_process_start(stamp, {pid, note.text});
+    case NoteKind::ProcessEnd:
+        return handler_.on_process_end(
+            stamp, {pid,
+                    static_cast<model::EndCause>(std::min(
+                        note.number, static_cast<std::uint64_t>(model::EndCause::Unknown))),
+                    static_cast<std::int32_t>(note.detail)});
+    case NoteKind::ThreadEnd:
+        if (const auto writer = writers_.find({origin.index, note.number});
+            writer != writers_.end() && writer->second.waiting.empty()) {
+            writers_.erase(writer);
+        }
+        return handler_.on_thread_end(
+            stamp, {thread_token(note.pid, note.tid), static_cast<std::uint32_t>(note.detail)});
+    case NoteKind::Unrecorded:
+        return handler_.on_unrecorded(stamp, {note.text});
+    case NoteKind::Loss:
+        // The recorder has no open call of the threads that lost these.
+        return handler_.on_loss(stamp, {false, note.number, note.time, "unknown"});
+    case NoteKind::Progress:
+    case NoteKind::End:
+        return handler_.on_still_recording(stamp);
+    default:
+        return;
+    }
+}
+
+std::optional<std::int64_t> Reader::play(Writer& writer, std::int64_t until, std::size_t& most)
 {
     for (; !writer.waiting.empty(); finish_first(writer)) {
-        const Event& event = writer.waiting.front();
-        const bool is_new = !writer.playing;
-        if (is_new) {
+        const Event& event = writer.waiting.front().event;
+        if (!writer.playing) {
             if (event.begin_time > until) {
                 return event.begin_time;
             }
@@ -100,18 +193,23 @@ std::optional<std::int64_t> Reader::play(Writer& writer, std::int64_t until)
             announce(writer, event.begin_time);
         }
         const Timescale timescale{event};
-        const std::vector<Record>& records = writer.playing->contents.records();
+        const NamedContents& batch = *writer.playing;
+        const std::vector<Record>& records = batch.contents.records();
         const std::size_t count =
             std::min<std::uint64_t>({records.size(), event.record_count, ~event.first_record});
-        for (std::uint64_t i = writer.played - event.first_record; i < count; ++i) {
+        for (std::uint64_t i = writer.played - event.first_record; i < count; ++i, --most) {
             const std::int64_t time = timescale(records[i].ticks);
-            if (time > until) {
+            if (time > until || most == 0) {
                 return time;
             }
-            // Each sending of a batch has a slightly different scale.
+            // In version 1, each sending of a batch has a slightly different scale.
             writer.time = std::max(writer.time.value_or(time), time);
             ++writer.played;
-            play_record(writer, i, *writer.time);
+            if (event.version == 1) [[unlikely]] {
+                play_first_version(writer, i, *writer.time);
+            } else {
+                writer.calls.play({*writer.origin, *writer.time}, batch, i);
+            }
         }
     }
     return {};
@@ -125,57 +223,67 @@ void Reader::parse_first(Writer& writer)
         writer.playing = std::move(spare_contents_.back());
         spare_contents_.pop_back();
     }
-    const Event& event = writer.waiting.front();
+    const WaitingBatch& first = writer.waiting.front();
+    const Event& event = first.event;
     NamedContents& batch = *writer.playing;
     batch.first_record = event.first_record;
-    batch.contents.parse(event.version == known_version ? event.records : "");
+    batch.contents.parse(has_known_version(event) ? std::string_view{first.records} : "",
+                         event.version);
     batch.functions.clear();
     for (const Site& site : batch.contents.sites()) {
         const Object* const object =
             site.object > 0 ? &batch.contents.objects()[site.object - 1] : nullptr;
-        batch.functions.push_back(site.kind == SiteKind::Function ? names_.find(object, site)
-                                                                  : Function{});
+        const auto saved =
+            saved_functions_.find({{writer.origin->index, event.program}, site.saved});
+        batch.functions.push_back(site.kind != SiteKind::Function   ? Function{}
+                                  : saved != saved_functions_.end() ? saved->second
+                                                                    : names_.find(object, site));
     }
 }
 
 void Reader::announce(Writer& writer, std::int64_t time)
 {
-    const Event& event = writer.waiting.front();
+    const WaitingBatch& first = writer.waiting.front();
+    const Event& event = first.event;
     const model::Stamp stamp{*writer.origin, std::max(time, writer.time.value_or(time))};
-    std::uint64_t& program =
-        programs_.try_emplace({writer.origin->index, event.pid}, event.program).first->second;
-    if (event.program > program) {
-        program = event.program;
-        handler_.on_process_end(stamp, {static_cast<std::int64_t>(event.pid)});
+    if (event.version == 1) {
+        std::uint64_t& program =
+            programs_.try_emplace({writer.origin->index, event.pid}, event.program).first->second;
+        if (event.program > program) {
+            program = event.program;
+            handler_.on_process_end(stamp, {static_cast<std::int64_t>(event.pid)});
+        }
     }
     if (event.first_record > writer.played) {
         writer.calls.forget_functions();
-        handler_.on_loss({*writer.origin, writer.time.value_or(time)},
-                         {false, event.first_record - writer.played, stamp.time});
+        handler_.on_loss(
+            stamp, {false, event.first_record - writer.played, stamp.time, writer.calls.thread()});
         writer.played = event.first_record;
     }
-    if (writer.name != event.thread_name) {
-        writer.name = event.thread_name;
+    const auto latest = latest_names_.find({{writer.origin->index, event.pid}, event.tid});
+    const std::string& name = latest != latest_names_.end() ? latest->second : first.thread_name;
+    if (writer.name != name) {
+        writer.name = name;
         handler_.on_thread_name(stamp, {writer.calls.thread(), writer.name});
     }
 }
 
-void Reader::play_record(Writer& writer, std::size_t index, std::int64_t time)
+void Reader::play_first_version(Writer& writer, std::size_t index, std::int64_t time)
 {
     const model::Stamp stamp{*writer.origin, time};
     const NamedContents& batch = *writer.playing;
     const Record& record = batch.contents.records()[index];
     const Function& function = batch.functions[record.site];
     if (function.site) {
-        return record.kind == RecordKind::Entry ? writer.calls.enter_function(stamp, batch, index)
-                                                : writer.calls.exit_function(stamp, function);
+        return record.kind == ItemKind::Entry ? writer.calls.enter_function(stamp, batch, index)
+                                              : writer.calls.exit_function(stamp, function);
     }
-    if (record.kind == RecordKind::Entry) {
+    if (record.kind == ItemKind::Entry) {
         return writer.calls.enter_mark(stamp, batch, index);
     }
     const std::string_view name = batch.contents.sites()[record.site].name;
     const Result result = batch.contents.result(record);
-    if (record.kind == RecordKind::Exit) {
+    if (record.kind == ItemKind::Exit) {
         return writer.calls.exit_mark(stamp, batch.first_record + index - result.entry, name,
                                       result);
     }
@@ -191,9 +299,9 @@ void Reader::play_record(Writer& writer, std::size_t index, std::int64_t time)
 
 void Reader::finish_first(Writer& writer)
 {
-    const Event event = writer.waiting.front();
+    const Event event = writer.waiting.front().event;
     const std::string fault = fault_of(event, writer.playing->contents);
-    waiting_bytes_ -= event.records.size();
+    waiting_bytes_ -= writer.waiting.front().records.size();
     writer.waiting.pop_front();
     spare_contents_.push_back(std::move(writer.playing));
     if (!fault.empty()) {

@@ -15,22 +15,107 @@ constexpr std::size_t most_records_before_mark = 256;
 constexpr std::size_t most_open_calls = 1'000'000;
 constexpr std::size_t call_number_digits = 12;
 
+/// A UUID whose last digits are left for the number of the call's entry.
+std::string first_call_id(std::uint64_t writer)
+{
+    return fmt::format("{:08x}-{:04x}-4{:03x}-8{:03x}-{:012x}", writer >> 32, writer >> 16 & 0xffff,
+                       writer >> 4 & 0xfff, writer & 0xf, 0);
+}
+
+std::string_view numbered(std::string& call_id, std::uint64_t number)
+{
+    std::for_each_n(call_id.rbegin(), call_number_digits, [&](char& digit) {
+        digit = "0123456789abcdef"[number % 16];
+        number /= 16;
+    });
+    return call_id;
+}
+
+model::Outcome outcome_of(const Result& result)
+{
+    return result.has_raised ? model::Outcome::Raised : model::Outcome::Returned;
+}
+
 } // namespace
 
+std::string thread_token(std::uint64_t pid, std::uint64_t tid)
+{
+    return fmt::format("{}.{}", pid, tid);
+}
+
 ThreadCalls::ThreadCalls(model::RecordHandler& handler, const FunctionNames& names,
-                         std::string thread, std::uint64_t writer)
-    : handler_{handler}, names_{names}, thread_{std::move(thread)},
-      call_id_{fmt::format("{:08x}-{:04x}-4{:03x}-8{:03x}-{:012x}", writer >> 32,
-                           writer >> 16 & 0xffff, writer >> 4 & 0xfff, writer & 0xf, 0)}
+                         std::uint64_t pid, std::uint64_t tid, std::uint64_t writer)
+    : handler_{handler}, names_{names}, pid_{pid}, thread_{thread_token(pid, tid)},
+      call_id_{first_call_id(writer)}
 {}
 
 std::string_view ThreadCalls::call_id(std::uint64_t number)
 {
-    std::for_each_n(call_id_.rbegin(), call_number_digits, [&](char& digit) {
-        digit = "0123456789abcdef"[number % 16];
-        number /= 16;
-    });
-    return call_id_;
+    return numbered(call_id_, number);
+}
+
+void ThreadCalls::play(const model::Stamp& stamp, const NamedContents& batch, std::size_t index)
+{
+    const Record& record = batch.contents.records()[index];
+    const Function& function = batch.functions[record.site];
+    if (!function.site) {
+        return play_mark(stamp, batch, index);
+    }
+    if (function.is_hidden) {
+        return;
+    }
+    const std::uint32_t lane = batch.contents.lane();
+    if (record.kind == ItemKind::Entry) {
+        return handler_.on_call_entry(
+            stamp,
+            {.thread = thread_, .function = function.name, .lane = lane, .site = function.site});
+    }
+    model::CallExit exit{.thread = thread_,
+                         .function = function.name,
+                         .lane = lane,
+                         .has_duration = false,
+                         .site = function.site};
+    if (record.kind == ItemKind::OtherExit) {
+        const Result result = batch.contents.result(record);
+        exit.value = result.value;
+        exit.outcome = outcome_of(result);
+    }
+    handler_.on_call_exit(stamp, exit);
+}
+
+void ThreadCalls::play_mark(const model::Stamp& stamp, const NamedContents& batch,
+                            std::size_t index)
+{
+    const Record& record = batch.contents.records()[index];
+    const std::string_view name = batch.contents.sites()[record.site].name;
+    const std::uint64_t number = batch.first_record + index;
+    if (record.kind == ItemKind::Entry) {
+        const Arguments arguments = batch.contents.arguments(record, arguments_);
+        return handler_.on_call_entry(stamp, {.call_id = call_id(number),
+                                              .thread = thread_,
+                                              .function = name,
+                                              .args = arguments.args,
+                                              .kwargs = arguments.kwargs,
+                                              .lane = batch.contents.lane()});
+    }
+    const Result result = batch.contents.result(record);
+    model::CallExit exit{call_id(number - result.entry),
+                         thread_,
+                         name,
+                         result.value,
+                         outcome_of(result),
+                         result.duration_ns,
+                         batch.contents.lane()};
+    if (record.kind == ItemKind::Exit) {
+        return handler_.on_call_exit(stamp, exit);
+    }
+    // The call stays its first thread's.
+    std::string id = first_call_id(result.writer);
+    const std::string thread = thread_token(pid_, result.tid);
+    exit.call_id = numbered(id, result.entry);
+    exit.thread = thread;
+    exit.lane = result.lane;
+    handler_.on_call_exit(stamp, exit);
 }
 
 std::optional<bool> ThreadCalls::is_mark_ahead(const NamedContents& batch, std::size_t index) const
@@ -42,7 +127,7 @@ std::optional<bool> ThreadCalls::is_mark_ahead(const NamedContents& batch, std::
     std::size_t depth = 0;
     for (std::size_t i = index + 1; i < records.size(); ++i) {
         const Site& site = batch.contents.sites()[records[i].site];
-        const bool is_entry = records[i].kind == RecordKind::Entry;
+        const bool is_entry = records[i].kind == ItemKind::Entry;
         if (batch.functions[records[i].site].is_hidden) {
             continue;
         }
@@ -129,8 +214,7 @@ void ThreadCalls::exit_mark(const model::Stamp& stamp, std::uint64_t entry,
                          .thread = thread_,
                          .function = function,
                          .value = result.value,
-                         .outcome =
-                             result.has_raised ? model::Outcome::Raised : model::Outcome::Returned,
+                         .outcome = outcome_of(result),
                          .has_duration = false};
     const auto mark = std::ranges::lower_bound(marks_, entry, {}, &OpenMark::number);
     if (mark != marks_.end() && mark->number == entry) {

@@ -23,6 +23,8 @@ class FunctionNames {
 public:
     /// `object` may be null. What the result refers to must last as long as the reader.
     virtual Function find(const Object* object, const Site& site) = 0;
+    /// For a function that the recorder has named. The text is copied.
+    virtual Function keep(std::string_view name, std::string_view file, std::uint32_t line) = 0;
     virtual bool is_name_of(std::string_view marked_name, std::string_view function) const = 0;
 
 protected:
@@ -37,15 +39,21 @@ struct NamedContents {
     std::uint64_t first_record = 0;
 };
 
-/// Turns the records of one thread into calls. A function that is both marked and instrumented has
-/// each call twice, one inside the other. The marked one has the values, so it is the one kept.
+/// As the provider spells it.
+std::string thread_token(std::uint64_t pid, std::uint64_t tid);
+
+/// Turns the records of one writer into calls.
 class ThreadCalls {
 public:
-    ThreadCalls(model::RecordHandler& handler, const FunctionNames& names, std::string thread,
-                std::uint64_t writer);
+    ThreadCalls(model::RecordHandler& handler, const FunctionNames& names, std::uint64_t pid,
+                std::uint64_t tid, std::uint64_t writer);
 
     const std::string& thread() const { return thread_; }
 
+    void play(const model::Stamp& stamp, const NamedContents& batch, std::size_t index);
+
+    // In version 1, a function that is both marked and instrumented has each call twice, one inside
+    // the other. The marked one has the values, so it is the one kept.
     void enter_function(const model::Stamp& stamp, const NamedContents& batch, std::size_t index);
     void exit_function(const model::Stamp& stamp, const Function& function);
     void enter_mark(const model::Stamp& stamp, const NamedContents& batch, std::size_t index);
@@ -68,10 +76,12 @@ private:
 
     /// Empty if the batch ends before it can tell.
     std::optional<bool> is_mark_ahead(const NamedContents& batch, std::size_t index) const;
+    void play_mark(const model::Stamp& stamp, const NamedContents& batch, std::size_t index);
     std::string_view call_id(std::uint64_t number);
 
     model::RecordHandler& handler_;
     const FunctionNames& names_;
+    std::uint64_t pid_;
     std::string thread_;
     std::string call_id_;
     std::string arguments_;

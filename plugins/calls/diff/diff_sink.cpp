@@ -22,19 +22,12 @@ DiffSink::DiffSink(const bt2::Setup& setup)
       format_{setup.params.choice<Format>("format").value_or(Format::Text)},
       limit_{setup.params.count("limit").value_or(format_ == Format::Text ? rows_in_text : 0)},
       gate_{setup.params.string("fail-above")},
-      collector_{{.by_line = grouping_ == Grouping::Line || format_ == Format::Html}},
-      runs_{spans().catalog()}
+      collector_{{.by_line = grouping_ == Grouping::Line || format_ == Format::Html}}
 {
     if (format_ == Format::Html && grouping_ != Grouping::Function) {
         throw base::Error{"format=\"html\" draws functions, and lists the lines of each. For "
                           "another `by`, the formats are \"text\", \"json\" and \"csv\""};
     }
-}
-
-void DiffSink::on_message(bt2::Message message)
-{
-    SpanSink::on_message(message);
-    runs_.note(message);
 }
 
 // Throws if a run has nothing to compare, since all would seem new or gone.
@@ -84,7 +77,7 @@ void DiffSink::write(const diff::Result& result)
 
 void DiffSink::write_view()
 {
-    runs_.split(base_);
+    runs_.split(origins().inputs(), base_);
     components::warn_of_missing_spans(log(), spans());
     const analysis::Metric metric = choose_metric();
     diff::FunctionMatches matches{spans().catalog(), collector_.tree(), runs_};

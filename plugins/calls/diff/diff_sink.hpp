@@ -42,7 +42,6 @@ public:
 private:
     enum class Format : std::uint8_t { Text, Json, Csv, Html };
 
-    void on_message(bt2::Message message) override;
     void write_view() override;
     analysis::Metric choose_metric() const;
     void write(const diff::Result& result);

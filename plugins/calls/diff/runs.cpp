@@ -9,28 +9,6 @@
 
 namespace babelcall::plugin::diff {
 
-void Runs::note_stream(bt2::Stream stream)
-{
-    if (!stream) {
-        return;
-    }
-    const bt2::Trace trace = stream.trace();
-    const auto [known, is_new] = by_trace_.try_emplace(trace.raw(), inputs_.size());
-    if (is_new) {
-        // Sources name a stream after its file. That is the input, or lies in the input's folder.
-        std::string_view path = stream.name();
-        const std::size_t slash = path.rfind('/');
-        if (slash != std::string_view::npos && path.substr(slash + 1) != trace.name()) {
-            path = path.substr(0, slash);
-        }
-        const std::string name{trace.environment("trace_name").string().value_or(trace.name())};
-        inputs_.push_back({bt2::Shared{trace}, path.empty() ? name : std::string{path}, name, ""});
-    }
-    for (; known_processes_ < catalog_.processes().size(); ++known_processes_) {
-        by_origin_.try_emplace(catalog_.processes()[known_processes_].origin, known->second);
-    }
-}
-
 void Runs::shorten_paths()
 {
     std::string_view shared = inputs_.empty() ? std::string_view{} : inputs_.front().path;
@@ -42,8 +20,11 @@ void Runs::shorten_paths()
     }
 }
 
-void Runs::split(std::string_view base)
+void Runs::split(const std::vector<events::Origins::Input>& inputs, std::string_view base)
 {
+    for (const auto& [path, name] : inputs) {
+        inputs_.push_back({path, name});
+    }
     shorten_paths();
     bool matches_any = false;
     // The shared folders come last, since a word such as "old" may be in them by chance.
@@ -68,7 +49,8 @@ void Runs::split(std::string_view base)
 
 bool Runs::is_base(const model::Origin& origin) const
 {
-    return inputs_[by_origin_.at(&origin)].is_base;
+    const auto input = std::ranges::find(inputs_, origin.path, &Input::path);
+    return input != inputs_.end() && input->is_base;
 }
 
 std::vector<std::string> Runs::names(bool of_base) const

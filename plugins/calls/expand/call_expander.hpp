@@ -1,21 +1,20 @@
 #pragma once
 
 #include <map>
-#include <string>
 
-#include <absl/container/flat_hash_map.h>
-
-#include "analysis/call_ids.hpp"
-#include "bt2/stream_writer.hpp"
 #include "events/message_decoder.hpp"
+#include "expand/named_calls.hpp"
 
 namespace babelcall::plugin {
 
-/// Sends on each message, or the named call that it stands for.
+/// Sends on each message, or the named calls that it stands for.
 class CallExpander final : model::RecordHandler {
 public:
     CallExpander(bt2::Iterator& output, const events::DecodingOptions& options)
-        : output_{output}, decoder_{*this, options}
+        : output_{output}, calls_{std::bind_front(&CallExpander::stream_of, this)}, decoder_{
+                                                                                        *this,
+                                                                                        calls_,
+                                                                                        options}
     {}
 
     /// Takes some messages from the input, and ends its own streams when that ends or fails.
@@ -23,36 +22,39 @@ public:
     void receive(bt2::Message message, bt2::Upstream& input);
 
 private:
+    using Stamp = model::Stamp;
+
+    bt2::Flow read_with_batches(bt2::Upstream& input);
+    bt2::StreamWriter& stream_of(const model::Origin& origin);
     void close_packets();
     void end_streams();
 
-    void on_call_entry(const model::Stamp& stamp, const model::CallEntry& entry) override;
-    void on_call_exit(const model::Stamp& stamp, const model::CallExit& exit) override;
+    // The records of the message in hand. Those of batches go straight to `calls_`.
+    void on_call_entry(const Stamp& stamp, const model::CallEntry& entry) override;
+    void on_call_exit(const Stamp& stamp, const model::CallExit& exit) override;
     void on_redundant_event() override { is_replaced_ = true; }
-    void on_thread_name(const model::Stamp& stamp, const model::ThreadName& name) override;
-    void on_call_cut(const model::Stamp& stamp, const model::CallCut& cut) override
+    void on_thread_name(const Stamp& stamp, const model::ThreadName& name) override
     {
-        ids_.cut(stamp, cut);
+        calls_.on_thread_name(stamp, name);
     }
-    void on_process_end(const model::Stamp& stamp, const model::ProcessEnd& end) override;
-    void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
-
-    template <typename Record>
-    void send(const model::Stamp& stamp, std::size_t event_class, const Record& record);
-    bt2::StreamWriter& stream_at(const model::Stamp& stamp);
-    std::string_view name_of_thread(const model::Origin& origin, std::string_view thread) const;
+    void on_call_cut(const Stamp& stamp, const model::CallCut& cut) override
+    {
+        calls_.pairing().cut(stamp, cut);
+    }
+    void on_process_end(const Stamp& stamp, const model::ProcessEnd& end) override
+    {
+        calls_.pairing().end_process(stamp, end);
+    }
+    void on_loss(const Stamp& stamp, const model::Loss& loss) override
+    {
+        calls_.pairing().note_loss(stamp, loss);
+    }
 
     bt2::Iterator& output_;
+    NamedCalls calls_;
     events::MessageDecoder decoder_;
-    analysis::CallIds ids_;
     /// By origin.
     std::map<std::uint32_t, bt2::StreamWriter> streams_;
-    std::vector<absl::flat_hash_map<std::string, std::string>> thread_names_;
-    /// That of the latest message sent.
-    std::int64_t time_ = 0;
-
-    /// Whether the records in hand come from batches, not from the message.
-    bool is_playing_batches_ = false;
     bool is_replaced_ = false;
 };
 

@@ -42,7 +42,8 @@ void append_ending(std::string& out, const Call& call)
         text::append_printable(out, call.value);
     } else if (call.outcome == Outcome::Unknown) {
         constexpr std::array fates{"in flight for", "left without returning after",
-                                   "exit perhaps discarded, after", "ended with its process after"};
+                                   "exit perhaps discarded, after", "ended with its process after",
+                                   "ended with its thread after"};
         out += fmt::format(" {} {}", fates.at(static_cast<std::size_t>(call.state)),
                            text::human_duration(call.open_ns));
     } else if (!call.value.empty() && call.value != "(no value)") {

@@ -124,6 +124,7 @@ void Collector::on_unfinished(const analysis::Span& span, const analysis::Unfini
     if (call.last_mark) {
         row.last_mark = std::make_shared<analysis::KeptMark>(*call.last_mark);
     }
+    row.process_end = call.process_end;
     add_in_flight(std::move(row));
 }
 
@@ -222,6 +223,33 @@ void Collector::on_metadata(const model::Stamp& stamp, const model::Metadata&)
     input_of(stamp.origin);
 }
 
+ProcessRow& Collector::row_of(const analysis::Process& process)
+{
+    input_of(*process.origin);
+    const auto [place, is_new] = running_processes_.try_emplace(&process, report_.processes.size());
+    return is_new ? report_.processes.emplace_back(ProcessRow{&process})
+                  : report_.processes[place->second];
+}
+
+void Collector::on_process_start(const analysis::Process& process, const model::ProcessStart& start)
+{
+    row_of(process).command = start.command;
+}
+
+void Collector::on_process_end(const analysis::Process& process, const model::ProcessEnd& end)
+{
+    if (end.cause != model::EndCause::Replaced && end.cause != model::EndCause::Exec) {
+        row_of(process).end = end;
+        running_processes_.erase(&process);
+    }
+}
+
+void Collector::on_unrecorded(const model::Stamp& stamp, const model::Unrecorded& unrecorded)
+{
+    input_of(stamp.origin);
+    report_.unrecorded.emplace_back(unrecorded.what);
+}
+
 void Collector::on_loss(const model::Stamp& stamp, const model::Loss& loss)
 {
     input_of(stamp.origin);
@@ -242,10 +270,32 @@ void Collector::add_up_functions(std::optional<analysis::Metric> metric)
             durations_by_file[sums.function->file].add(grown_to(durations_, sums.function->index));
         }
     }
+    // By function, or by file: how many calls have no exit, and how long they were open.
+    using Group = std::pair<const analysis::Function*, std::string_view>;
+    const auto group_of = [&](const analysis::Function* function) {
+        return is_by_file ? Group{nullptr, function->file} : Group{function, {}};
+    };
+    absl::flat_hash_map<Group, std::pair<std::uint64_t, std::uint64_t>> in_flight;
+    for (const InFlightRow& call : report_.in_flight) {
+        if (!metric || has_metric(*call.thread->process->origin, false, *metric)) {
+            auto& [count, open_ns] = in_flight[group_of(call.function)];
+            ++count;
+            add_to(open_ns, call.open_ns);
+        }
+    }
     report_.functions.clear();
     for (const analysis::GroupTotals& sums : totals_by(tree_, report_.grouping, includes)) {
         FunctionRow row{.function = sums.function, .totals = sums.calls, .line = sums.line};
-        if (sums.calls.calls > 0) {
+        if (const auto open = in_flight.find(group_of(sums.function));
+            row.is_traced() && open != in_flight.end()) {
+            std::tie(row.in_flight, row.in_flight_ns) = open->second;
+            add_to(row.totals.total_ns, row.in_flight_ns);
+            // The tree's weights, which every other view shows, include these calls.
+            row.totals.self_ns = sums.own.time_ns;
+            row.totals.outermost_ns = std::max(row.totals.outermost_ns, sums.inclusive.time_ns);
+            row.totals.inclusive_ns = std::max(row.totals.inclusive_ns, row.totals.outermost_ns);
+        }
+        if (sums.calls.calls + row.in_flight > 0) {
             row.spread = is_by_file ? durations_by_file[sums.function->file].spread()
                                     : grown_to(durations_, sums.function->index).spread();
         } else if (const std::uint64_t time_ns = sums.inclusive.time_ns;
@@ -269,8 +319,8 @@ Report& Collector::report(std::optional<analysis::Metric> metric,
     report_.has_metric = tree_.roots().empty() || tree_.has(report_.metric);
     report_.has_cpu = tree_.has(Metric::Cpu);
     report_.is_running = quiet_ns.has_value();
-    add_up_functions(metric);
     withdraw_open_calls();
+    add_up_functions(metric);
     report_.positions.clear();
     if (activity_ && quiet_ns) {
         for (InFlightRow& row : activity_->open_calls(*quiet_ns)) {

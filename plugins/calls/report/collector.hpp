@@ -39,12 +39,17 @@ public:
     void on_edge(const model::Stamp& stamp, const model::Edge& edge) override;
     void on_malformed(const model::Stamp& stamp, const model::Malformed&) override;
     void on_metadata(const model::Stamp& stamp, const model::Metadata&) override;
+    void on_process_start(const analysis::Process& process,
+                          const model::ProcessStart& start) override;
+    void on_process_end(const analysis::Process& process, const model::ProcessEnd& end) override;
+    void on_unrecorded(const model::Stamp& stamp, const model::Unrecorded& unrecorded) override;
     void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
 
 private:
     InputRow& input_of(const model::Origin& origin);
     void note_time(const model::Origin& origin, std::int64_t time);
     ThreadRow& row_of(const analysis::Thread& thread);
+    ProcessRow& row_of(const analysis::Process& process);
     void add_up_functions(std::optional<analysis::Metric> metric);
     void add_in_flight(InFlightRow row);
     void withdraw_open_calls();
@@ -61,6 +66,8 @@ private:
     std::vector<const analysis::Thread*> latest_threads_;
     ThreadRow* latest_row_ = nullptr;
     absl::flat_hash_set<std::pair<std::uint32_t, std::uint32_t>> functions_of_threads_;
+    /// The place of each running process's row.
+    absl::flat_hash_map<const analysis::Process*, std::size_t> running_processes_;
     /// The numbers of the calls in the latest report that were still open.
     absl::flat_hash_set<std::uint64_t> open_in_report_;
 };

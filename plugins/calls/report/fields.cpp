@@ -36,11 +36,13 @@ std::vector<Field> fields_of(const FunctionRow& row, const Report& report)
         {"self_released_bytes", row.sampled_self.released_bytes},
         if_known("line", row.line > 0, static_cast<std::uint64_t>(row.line)),
         if_known("mean_ns", row.spread.has_value(),
-                 row.spread ? row.totals.total_ns / row.spread->count : 0),
+                 row.spread ? (row.totals.total_ns - row.in_flight_ns) / row.spread->count : 0),
         if_known("cpu_ns", has_cpu, row.sampled.cpu_ns),
         if_known("self_cpu_ns", has_cpu, row.sampled_self.cpu_ns),
         if_known("gc_ns", !row.is_traced(), row.sampled.gc_ns),
         if_known("self_gc_ns", !row.is_traced(), row.sampled_self.gc_ns),
+        {"in_flight", row.in_flight},
+        {"in_flight_ns", row.in_flight_ns},
     };
     if (report.has_source) {
         fields.push_back(row.source ? Field{"source", *row.source} : Field{"source"});
@@ -57,6 +59,8 @@ std::string_view name_of(analysis::Unfinished state)
         return "abandoned";
     case analysis::Unfinished::ProcessEnded:
         return "process_ended";
+    case analysis::Unfinished::ThreadEnded:
+        return "thread_ended";
     default:
         return "maybe_discarded";
     }

@@ -40,6 +40,7 @@ Table traced_table(const Report& report, analysis::FunctionLabels& labels, std::
     const Words words = words_for(report.grouping);
     Table table{fmt::format("Traced {}", words.plural),
                 {{"Calls"},
+                 {"In flight"},
                  {"Raised"},
                  {"Total"},
                  {"Share", Table::Kind::Figure, 1},
@@ -60,6 +61,7 @@ Table traced_table(const Report& report, analysis::FunctionLabels& labels, std::
             table.add_row([&] {
                 using Spread = Durations::Spread;
                 return Cells{human_count(row.totals.calls),
+                             row.in_flight > 0 ? human_count(row.in_flight) : "",
                              human_count(row.totals.raised),
                              human_duration(row.totals.inclusive_ns),
                              human_share(row.totals.inclusive_ns, whole_ns),

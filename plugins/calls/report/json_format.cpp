@@ -136,6 +136,15 @@ void write_members(JsonWriter& json, const CommandRow& row)
     json.member("exit_code", row.exit_code);
 }
 
+void write_members(JsonWriter& json, const ProcessRow& row)
+{
+    json.member("pid", row.process->pid);
+    json.member("input", row.process->origin->name);
+    json.member("command", row.command);
+    json.member("exit_code", row.code_of(model::EndCause::Exit));
+    json.member("signal", row.code_of(model::EndCause::Signal));
+}
+
 void write_untimed(JsonWriter& json, const Report& report)
 {
     json.array_member("depth_entries", report.depth_entries, [&](const auto& entries) {
@@ -194,6 +203,8 @@ void write_json(const Report& report, std::size_t limit, io::Output& output)
         write_rows("in_flight", report.in_flight);
         write_rows("tasks", report.tasks);
         write_rows("commands", report.commands);
+        write_rows("processes", report.processes);
+        json.array_member("not_recorded", report.unrecorded);
         write_untimed(json, report);
     });
 }

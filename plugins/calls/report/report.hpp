@@ -27,6 +27,9 @@ struct FunctionRow {
     analysis::Weights sampled_self;
     std::int64_t line = 0;
     std::optional<std::string> source;
+    /// Its calls that have no exit, and their part of `totals.total_ns`.
+    std::uint64_t in_flight = 0;
+    std::uint64_t in_flight_ns = 0;
 
     bool is_traced() const { return function->kind == analysis::FunctionKind::Traced; }
 };
@@ -70,6 +73,8 @@ struct InFlightRow {
     std::vector<const analysis::Function*> callers;
     std::optional<std::uint64_t> caller_number;
     std::shared_ptr<const analysis::KeptMark> last_mark;
+    /// Where `state` says that its process ended.
+    model::ProcessEnd process_end;
 };
 
 /// Where a sampled thread was last seen.
@@ -100,6 +105,19 @@ struct TaskRow {
 struct CommandRow {
     std::vector<std::string> command;
     std::optional<std::int64_t> exit_code;
+};
+
+/// One life of a process. After an `exec`, the command is the latest that made calls.
+struct ProcessRow {
+    const analysis::Process* process;
+    std::optional<std::string> command;
+    /// Empty while it runs.
+    std::optional<model::ProcessEnd> end;
+
+    std::optional<std::int32_t> code_of(model::EndCause cause) const
+    {
+        return end && end->cause == cause ? std::optional{end->code} : std::nullopt;
+    }
 };
 
 struct TimeSpan {
@@ -146,6 +164,9 @@ struct Report {
     std::vector<PositionRow> positions;
     std::vector<const TaskRow*> tasks;
     std::vector<CommandRow> commands;
+    /// In order of appearance.
+    std::vector<ProcessRow> processes;
+    std::vector<std::string> unrecorded;
     std::map<std::string, std::uint64_t, std::less<>> depth_entries;
     /// By caller, then callee.
     std::map<std::string, std::map<std::string, std::uint64_t, std::less<>>, std::less<>> edges;

@@ -6,6 +6,7 @@
 
 #include "analysis/labels.hpp"
 #include "base/time.hpp"
+#include "report/endings.hpp"
 #include "report/fields.hpp"
 #include "report/formats.hpp"
 #include "report/function_tables.hpp"
@@ -34,13 +35,15 @@ std::string counted(std::uint64_t count, std::string_view noun)
     return fmt::format("{} {}{}", human_count(count), noun, count == 1 ? "" : "s");
 }
 
-std::string_view explanation_of(analysis::Unfinished state)
+std::string explanation_of(const InFlightRow& row)
 {
-    switch (state) {
+    switch (row.state) {
     case analysis::Unfinished::Running:
         return "";
     case analysis::Unfinished::ProcessEnded:
-        return "; its process then started again";
+        return row.process_end.cause == model::EndCause::Signal
+                   ? ", until " + signal_name(row.process_end.code)
+                   : "; its process then started again";
     default:
         return "; its exit may have been discarded";
     }
@@ -61,18 +64,28 @@ public:
 
     void write()
     {
+        if (const auto lines = describe_signals(report_, labels_, limit_); !lines.empty()) {
+            write_lines(lines);
+            out_ += '\n';
+        }
         write_summary();
         if (!report_.is_running) {
             write_inputs();
         }
         write_positions();
         write_in_flight();
-        write_abandoned();
+        write_counts(analysis::Unfinished::Abandoned, "left without returning, as by longjmp");
+        write_counts(analysis::Unfinished::ThreadEnded, "cut off as a thread ended");
+        if (const auto lines = describe_exits(report_, labels_, limit_); !lines.empty()) {
+            out_ += '\n';
+            write_lines(lines);
+        }
         write_table(traced_table(report_, labels_, limit_));
         write_table(sampled_table(report_, labels_, limit_));
         write_traced_threads();
         write_sampled_threads();
         write_tasks();
+        write_table(process_table(report_, limit_));
         write_commands();
         write_untimed();
     }
@@ -82,6 +95,13 @@ private:
     {
         out_.append(text::elide(text::printable(line), width_)) += '\n';
         output_.end_record();
+    }
+
+    void write_lines(const std::vector<std::string>& lines)
+    {
+        for (const std::string& line : lines) {
+            write_line(line);
+        }
     }
 
     void write_table(const Table& table)
@@ -168,6 +188,13 @@ private:
                counted(report_.discarded_packets, "discarded packet"));
         add_if(report_.losses > 0 && !has_lost_count, "an unknown number of discarded events");
         write_phrases(phrases);
+        if (report_.losses > 0 && !report_.processes.empty()) {
+            write_line("Not recorded: the discarded events, for which there was no room");
+        }
+        for (const std::string& what :
+             std::span{report_.unrecorded}.first(std::min(limit_, report_.unrecorded.size()))) {
+            out_.append("Not recorded: ").append(text::printable(what)) += '\n';
+        }
         if (!report_.has_metric) {
             write_line(fmt::format("The input has no {}", what_is_missing(report_.metric)));
         }
@@ -201,7 +228,7 @@ private:
         write_line(fmt::format("  {}{}", labels_.short_label_of(*row.function),
                                is_whole ? "" : values.c_str()));
         write_line(fmt::format("      since {} on thread {}{}", instant(row.started),
-                               analysis::label_of(*row.thread), explanation_of(row.state)));
+                               analysis::label_of(*row.thread), explanation_of(row)));
         if (!row.callers.empty()) {
             std::string line = "      called from ";
             for (const analysis::Function* caller : row.callers) {
@@ -222,7 +249,7 @@ private:
     {
         std::vector<const InFlightRow*> rows;
         for (const InFlightRow& row : report_.in_flight) {
-            if (row.state != analysis::Unfinished::Abandoned) {
+            if (may_be_hung(row)) {
                 rows.push_back(&row);
             }
         }
@@ -249,13 +276,13 @@ private:
         text::write_omission(count, limit_, out_);
     }
 
-    // Some programs leave calls by `longjmp` all the time, and that is no fault.
-    void write_abandoned()
+    // Some programs leave calls by `longjmp` or `pthread_exit` all the time, and that is no fault.
+    void write_counts(analysis::Unfinished state, std::string_view fate)
     {
         absl::flat_hash_map<const analysis::Function*, std::uint64_t> by_function;
         std::uint64_t total = 0;
         for (const InFlightRow& row : report_.in_flight) {
-            if (row.state == analysis::Unfinished::Abandoned) {
+            if (row.state == state) {
                 ++by_function[row.function];
                 ++total;
             }
@@ -276,8 +303,7 @@ private:
             line += item;
         }
         if (total > 0) {
-            out_ +=
-                fmt::format("\n{} left without returning, as by longjmp\n", counted(total, "call"));
+            out_ += fmt::format("\n{} {}\n", counted(total, "call"), fate);
             write_line(std::string_view{line}.substr(0, line.size() - 1));
         }
     }
@@ -410,7 +436,7 @@ private:
     void write_untimed()
     {
         using Count = std::pair<std::uint64_t, std::string>;
-        const auto write_counts = [&](const char* title, const char* heading,
+        const auto write_sorted = [&](const char* title, const char* heading,
                                       std::vector<Count> counts) {
             std::ranges::stable_sort(counts, std::greater{}, &Count::first);
             Table table{title, {{"Count"}, {heading, text}}, limit_};
@@ -423,13 +449,13 @@ private:
         for (const auto& [function, count] : report_.depth_entries) {
             counts.emplace_back(count, function);
         }
-        write_counts("Entries without times", "Function", std::exchange(counts, {}));
+        write_sorted("Entries without times", "Function", std::exchange(counts, {}));
         for (const auto& [caller, callees] : report_.edges) {
             for (const auto& [callee, count] : callees) {
                 counts.emplace_back(count, fmt::format("{} > {}", caller, callee));
             }
         }
-        write_counts("Call edges", "Caller > callee", std::move(counts));
+        write_sorted("Call edges", "Caller > callee", std::move(counts));
     }
 
     const Report& report_;

@@ -41,7 +41,6 @@ void SpeedscopeSink::on_end(const analysis::Span& span, const analysis::SpanEnd&
 void SpeedscopeSink::on_unfinished(const analysis::Span& span, const analysis::UnfinishedCall& call)
 {
     tree_.on_unfinished(span, call);
-    ++unfinished_calls_;
 }
 
 void SpeedscopeSink::on_sample(const analysis::PlacedSample& sample)
@@ -53,16 +52,6 @@ void SpeedscopeSink::on_sample(const analysis::PlacedSample& sample)
     sequence_.add_sample(sample);
 }
 
-/// As the report counts it.
-std::uint64_t SpeedscopeSink::own_weight(const analysis::CallTree::Node& node) const
-{
-    const analysis::CallTree::Root& root = tree_.roots()[node.root];
-    if (!root.has(metric_)) {
-        return 0;
-    }
-    return root.is_sampled ? node.own.in(metric_) : node.calls.self_ns;
-}
-
 void SpeedscopeSink::write_view()
 {
     components::warn_of_missing_spans(log(), spans());
@@ -70,11 +59,6 @@ void SpeedscopeSink::write_view()
     metric_ = metric;
     if (!warning.empty()) {
         log().warning("{}", warning);
-    }
-    if (unfinished_calls_ > 0) {
-        log().warning("{} call(s) never returned, and count only with their callees. "
-                      "sink.calls.report lists them",
-                      unfinished_calls_);
     }
     if (sequence_.has_given_up()) {
         log().warning(
@@ -127,7 +111,7 @@ void SpeedscopeSink::write_profiles()
 {
     std::vector<std::uint64_t> totals(tree_.roots().size());
     for (const analysis::CallTree::Node& node : tree_.nodes()) {
-        base::add_to(totals[node.root], own_weight(node));
+        base::add_to(totals[node.root], tree_.weight_of(node, metric_));
     }
     json_.key("profiles");
     json_.open('[');
@@ -173,7 +157,7 @@ void SpeedscopeSink::write_summed(const std::vector<std::uint64_t>& totals)
         [&](std::uint32_t index) {
             const analysis::CallTree::Node& node = tree_.nodes()[index];
             if (node.site.function) {
-                write_step({own_weight(node), node.site.function->index, false});
+                write_step({tree_.weight_of(node, metric_), node.site.function->index, false});
             } else if (totals[node.root] > 0) {
                 close_profile();
             }

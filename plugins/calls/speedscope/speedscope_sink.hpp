@@ -36,7 +36,6 @@ private:
     void write_view() override;
 
     void note_line(const analysis::Function& function, std::int64_t line);
-    std::uint64_t own_weight(const analysis::CallTree::Node& node) const;
     std::string file_title() const;
 
     void write_frames();
@@ -54,7 +53,6 @@ private:
     StackSequence sequence_{wished_metric_};
     /// By the function's index: the lowest line seen, or 0.
     std::vector<std::int64_t> lines_;
-    std::uint64_t unfinished_calls_ = 0;
 
     text::JsonWriter json_{output().buffer(), {.levels_with_lines = 3}};
     /// How far the profile that is being written has come.

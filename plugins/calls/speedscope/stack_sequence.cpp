@@ -19,7 +19,6 @@ StackSequence::Row* StackSequence::row_of(const analysis::Track& track)
     }
     if (!rows_.empty()) {
         rows_.clear();
-        cut_calls_.clear();
     }
     return nullptr;
 }
@@ -50,21 +49,13 @@ void StackSequence::begin_call(const analysis::Span& span)
 
 void StackSequence::end_call(const analysis::Span& span, const analysis::SpanEnd& end)
 {
-    Row* const row = row_of(*span.track);
+    // What a call does once it is cut is unknown, so its rest weighs nothing.
+    Row* const row = span.is_resumed ? nullptr : row_of(*span.track);
     if (!row) {
         return;
     }
-    const std::uint64_t own_ns = end.is_exit() && end.is_duration_recorded ? end.self_ns : 0;
-    if (span.is_resumed) {
-        const auto [track, step] = cut_calls_.extract(span.number).mapped();
-        rows_[track].steps[step].weight = own_ns;
-        return;
-    }
-    if (end.outcome == analysis::SpanOutcome::Cut) {
-        cut_calls_[span.number] = {span.track->index, row->steps.size()};
-    }
     add_call_step(*row, end.time, span.function->index, false);
-    share_own_time(*row, row->stack.back().first_pause, own_ns);
+    share_own_time(*row, row->stack.back().first_pause, end.self_ns);
     row->stack.pop_back();
 }
 

@@ -67,8 +67,6 @@ private:
     /// By the track's index.
     std::vector<Row> rows_;
     std::size_t step_count_ = 0;
-    /// By the span's number: the track and the closing step of each call that may resume.
-    absl::flat_hash_map<std::uint64_t, std::pair<std::uint32_t, std::size_t>> cut_calls_;
 };
 
 } // namespace babelcall::plugin

@@ -158,8 +158,9 @@ void TreeSink::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
         append(out, Style::Unfinished, " never returned");
     } else if (end.outcome == analysis::SpanOutcome::Cut) {
         append(out, Style::Unfinished,
-               end.state == analysis::Unfinished::ProcessEnded ? " never returned"
-                                                               : " has no exit here");
+               end.state == analysis::Unfinished::ProcessEnded  ? " ended with its process"
+               : end.state == analysis::Unfinished::ThreadEnded ? " ended with its thread"
+                                                                : " has no exit here");
     }
     sections_.end_line(span.track);
 }

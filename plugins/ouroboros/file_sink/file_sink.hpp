@@ -43,6 +43,10 @@ private:
     {
         ids_.cut(stamp, cut);
     }
+    void on_thread_end(const model::Stamp& stamp, const model::ThreadEnd& end) override
+    {
+        ids_.end_thread(stamp, end);
+    }
     void on_process_end(const model::Stamp& stamp, const model::ProcessEnd& end) override
     {
         ids_.end_process(stamp, end);

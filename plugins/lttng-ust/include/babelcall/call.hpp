@@ -51,11 +51,13 @@ inline namespace compiled_in {
 
 /// Calls `body()` and records it as a call of `function`, with its result or its exception.
 template <typename Body, typename... Arguments>
-BABELCALL_DETAIL_HELPER inline decltype(auto) trace(detail::Text function, Body&& body,
-                                                    const Arguments&... arguments)
+[[gnu::always_inline]] BABELCALL_DETAIL_HELPER inline decltype(auto)
+trace(detail::Text function, Body&& body, const Arguments&... arguments)
 {
     if (__builtin_expect(BABELCALL_DETAIL_SWITCHED_ON(), 0)) {
-        return detail::call_recorded(function, static_cast<Body&&>(body), arguments...);
+        // It lies in the caller's frame, which tells the recorder whose mark this is.
+        BabelcallCall call;
+        return detail::call_recorded(call, function, static_cast<Body&&>(body), arguments...);
     }
     return static_cast<Body&&>(body)();
 }

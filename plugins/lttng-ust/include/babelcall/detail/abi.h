@@ -38,15 +38,11 @@ struct BabelcallCall {
 
 /// Each points to a flag that is not zero while a recording wants one of the two events.
 extern const volatile int* const babelcall_event_switches[2];
-/// The same for batches.
+/// The same for babelcall-record, whose library stands in for this one.
 extern const volatile int* const babelcall_batch_switch;
 
-/// Asked once a flag is on: whether this thread's next entry will be recorded. The flags are also
-/// on in the child of a fork, until this has registered it with LTTng.
+/// Asked once for each call while a flag is on: whether its entry will be recorded.
 BABELCALL_DETAIL_BOOL babelcall_recording(void);
-
-/// Registers the child of a fork with LTTng, if no thread has begun to and it can do no harm.
-void babelcall_register_child(void);
 
 /// Records an entry. `function` is any bytes and outlives the call; `args` and `kwargs` are UTF-8.
 void babelcall_enter(struct BabelcallCall* call, const char* function, size_t function_size,
@@ -80,14 +76,19 @@ void babelcall_format_wrapped_result(char* result, const char* format, ...);
 /// Sets whether entries on this thread are ignored, and returns the previous setting.
 BABELCALL_DETAIL_BOOL babelcall_mute_thread(BABELCALL_DETAIL_BOOL muted);
 
-/// For libbabelcall-functions. The first starts the thread that batches need, since a function's
-/// entry may be no safe place for that. The second returns false if no recording wants batches; its
-/// `cache` is a thread-local variable that starts as null. The third must come on both sides of
-/// dlclose().
-void babelcall_prepare_for_functions(void);
-BABELCALL_DETAIL_BOOL babelcall_batch_function(const void* function, const void* call_site,
-                                               BABELCALL_DETAIL_BOOL is_exit, void** cache);
-void babelcall_forget_functions(void);
+/// An exception that has not been caught yet.
+struct BabelcallThrown {
+    /// Its std::type_info.
+    const void* type;
+    void* object;
+};
+
+/// Gives, once, the latest exception of this thread that passed a `catch (ExceptionProbe&)`.
+struct BabelcallThrown babelcall_take_thrown(void);
+
+/// Whether a handler of this std::type_info would catch it. If so, `object` becomes what that
+/// handler would get.
+BABELCALL_DETAIL_BOOL babelcall_catch_as(struct BabelcallThrown* thrown, const void* type);
 
 #pragma GCC visibility pop
 

@@ -13,8 +13,16 @@
 #include <typeinfo>
 
 namespace babelcall::detail {
+
+/// Nothing throws this. Its type_info is the library's, and notes each exception that it is
+/// compared with. The destructor is never defined, so that compilers make no type_info of their
+/// own.
+struct __attribute__((visibility("default"))) ExceptionProbe {
+    virtual ~ExceptionProbe();
+};
+
 // Objects built with other versions of this header may share a program, but not these symbols.
-inline namespace layout_2 {
+inline namespace layout_3 {
 
 template <typename T>
 struct Named {
@@ -198,52 +206,56 @@ template <typename T>
     }
 }
 
-#ifdef __cpp_exceptions
-
-BABELCALL_DETAIL_HELPER inline void describe_current_exception(Writer& writer)
+BABELCALL_DETAIL_HELPER inline void write_type(Writer& writer, const std::type_info& type)
 {
-    const char* const mangled = abi::__cxa_current_exception_type()->name();
-    char* const demangled = abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr);
-    writer.text(demangled != nullptr ? demangled : mangled).text(": ");
+    char* const demangled = abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr);
+    writer.text(demangled != nullptr ? demangled : type.name()).text(": ");
     std::free(demangled);
-
-    const char* message = nullptr;
-    try {
-        throw;
-    } catch (const std::exception& error) {
-        message = error.what();
-    } catch (const char* text) {
-        message = text;
-    } catch (const std::string& text) {
-        writer.text(text);
-    } catch (int code) {
-        writer.value(code);
-    } catch (...) {
-        message = "(no message)";
-    }
-    // The caller's handler keeps the exception alive.
-    writer.text(message != nullptr ? message : "");
 }
 
-/// Must be called from a handler.
+/// Records the exit of a call that an exception is leaving.
 [[gnu::noinline]] BABELCALL_DETAIL_HELPER inline void record_exception(BabelcallCall& call)
 {
-    if (call.open == 0) {
-        return;
-    }
-    if (!std::current_exception()) {
+    BabelcallThrown thrown = babelcall_take_thrown();
+    // A thread's cancellation has no object.
+    if (thrown.object == nullptr) {
         babelcall_exit(&call, BABELCALL_RAISED, BABELCALL_UNSEEN_EXCEPTION);
         return;
     }
     const Rendering rendering;
     Writer writer;
-    describe_current_exception(writer);
+    write_type(writer, *static_cast<const std::type_info*>(thrown.type));
+#ifdef __cpp_rtti
+    if (babelcall_catch_as(&thrown, &typeid(std::exception))) {
+        const char* const message = static_cast<const std::exception*>(thrown.object)->what();
+        writer.text(message != nullptr ? message : "");
+    } else if (babelcall_catch_as(&thrown, &typeid(const char*))) {
+        writer.text(thrown.object != nullptr ? static_cast<const char*>(thrown.object) : "");
+    } else if (babelcall_catch_as(&thrown, &typeid(std::string))) {
+        writer.text(*static_cast<const std::string*>(thrown.object));
+    } else if (babelcall_catch_as(&thrown, &typeid(int))) {
+        writer.value(*static_cast<const int*>(thrown.object));
+    } else
+#endif
+    {
+        writer.text("(no message)");
+    }
     char value[BABELCALL_VALUE_SIZE];
     writer.copy_to(value);
     babelcall_exit(&call, BABELCALL_RAISED, value);
 }
 
-#endif
+/// A call that is still open when this is destroyed was left by an exception.
+struct ExceptionExit {
+    BabelcallCall& call;
+
+    BABELCALL_DETAIL_HELPER ~ExceptionExit()
+    {
+        if (call.open != 0) {
+            record_exception(call);
+        }
+    }
+};
 
 /// The object behind BABELCALL_SCOPE.
 class Scope {
@@ -321,8 +333,9 @@ BABELCALL_DETAIL_HELPER Result call_for_object(BabelcallCall& call, Body&& body)
     return result;
 }
 
+/// It is never inlined, so that the body's destructors have run before the probe sees an exception.
 template <typename Body, typename Result = std::invoke_result_t<Body>>
-BABELCALL_DETAIL_HELPER Result call_and_exit(BabelcallCall& call, Body&& body)
+[[gnu::noinline]] BABELCALL_DETAIL_HELPER Result call_and_exit(BabelcallCall& call, Body&& body)
 {
     using Object = std::remove_cv_t<Result>;
     if constexpr (std::is_void_v<Result>) {
@@ -342,24 +355,23 @@ BABELCALL_DETAIL_HELPER Result call_and_exit(BabelcallCall& call, Body&& body)
 
 template <typename Body, typename... Arguments>
 [[gnu::noinline]] BABELCALL_DETAIL_HELPER std::invoke_result_t<Body>
-call_recorded(Text function, Body&& body, const Arguments&... arguments)
+call_recorded(BabelcallCall& call, Text function, Body&& body, const Arguments&... arguments)
 {
-    BabelcallCall call;
     call.open = 0;
     if (babelcall_recording()) {
         record_entry(call, function, arguments...);
     }
 #ifdef __cpp_exceptions
+    const ExceptionExit on_exception{call};
     try {
         return call_and_exit(call, static_cast<Body&&>(body));
-    } catch (...) {
-        record_exception(call);
-        throw;
+    } catch (const ExceptionProbe&) {
+        std::terminate();
     }
 #else
     return call_and_exit(call, static_cast<Body&&>(body));
 #endif
 }
 
-} // namespace layout_2
+} // namespace layout_3
 } // namespace babelcall::detail

@@ -58,6 +58,9 @@ template <typename T>
 [[gnu::noinline]] BABELCALL_DETAIL_HELPER std::string to_string(const T& value)
 {
     const Rendering rendering;
+    if (rendering.nested()) {
+        return unseen_value;
+    }
     try {
         TextBuffer text;
         wrapped::write(text, value);
@@ -118,9 +121,11 @@ public:
         const Rendering rendering;
         try {
             throw;
-        } catch (const std::exception&) {
+        } catch (const std::exception& error) {
             Writer writer;
-            describe_current_exception(writer);
+            write_type(writer, *abi::__cxa_current_exception_type());
+            const char* const message = error.what();
+            writer.text(message != nullptr ? message : "");
             keep(BABELCALL_RAISED, writer.view());
         } catch (...) {
             keep(BABELCALL_RAISED, "unknown: (exception not derived from std::exception)");

@@ -19,7 +19,7 @@ inline namespace to_lttng {
 template <typename T>
 BABELCALL_DETAIL_HELPER std::string repr(const T& value)
 {
-    if (BABELCALL_DETAIL_RECORDING()) {
+    if (BABELCALL_DETAIL_SWITCHED_ON()) {
         return babelcall::detail::wrapped::to_string(value);
     }
     return babelcall::detail::wrapped::unseen_value;

@@ -1,0 +1,12 @@
+// What the constructor does for each family of hooks.
+#pragma once
+
+#pragma GCC visibility push(hidden)
+
+void prepare_function_hooks(void);
+void prepare_jump_hooks(void);
+void prepare_exception_hooks(void);
+/// For --event.
+void prepare_lttng_for_forks(void);
+
+#pragma GCC visibility pop

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <stdint.h>
+
+/// Points to a word that is zero in every new child, however that was made: by fork(), _Fork(),
+/// clone() or a bare system call. It is never null.
+extern uint32_t* fork_word __attribute__((visibility("hidden")));
+
+/// Call this once, before the word is used.
+void prepare_fork_word(void);

@@ -1,0 +1,3 @@
+#include "provider/define_probes.h"
+
+#include "provider/tracepoints.h"

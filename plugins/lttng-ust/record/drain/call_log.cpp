@@ -1,0 +1,224 @@
+#include "drain/call_log.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/time.hpp"
+#include "formats/batch/digits.hpp"
+
+namespace babelcall::record {
+namespace {
+
+using batch::append_number;
+using batch::append_text;
+using batch::Definition;
+using batch::ItemKind;
+
+/// Room for any one record with its definitions.
+constexpr std::size_t longest_record = 24000;
+
+/// The definitions that open one batch.
+class Definitions {
+public:
+    explicit Definitions(std::uint32_t lane)
+    {
+        static std::uint64_t batches = 0;
+        batch_ = ++batches;
+        if (lane != 0) {
+            begin(Definition::Lane);
+            append_number(text_, lane);
+        }
+    }
+
+    std::string& text() { return text_; }
+
+    std::uint32_t index_of(Site& site)
+    {
+        if (site.slot.batch != batch_) [[unlikely]] {
+            define(site);
+        }
+        return site.slot.index;
+    }
+
+private:
+    void begin(Definition definition)
+    {
+        append_number(text_, static_cast<unsigned>(definition) * 4 +
+                                 static_cast<unsigned>(ItemKind::Definition));
+    }
+
+    void define(LoadedObject& object)
+    {
+        const symbols::Mapping& mapping = object.mapping;
+        object.slot = {batch_, ++objects_};
+        begin(Definition::Object);
+        append_number(text_, mapping.start);
+        append_number(text_, mapping.size);
+        append_number(text_, mapping.is_relocated ? 1 : 0);
+        append_text(text_, mapping.path);
+        append_text(text_, mapping.build_id);
+    }
+
+    void define(Site& site)
+    {
+        site.slot = {batch_, sites_++};
+        if (site.is_mark) {
+            begin(Definition::Mark);
+            return append_text(text_, site.name);
+        }
+        if (site.object && site.object->slot.batch != batch_) {
+            define(*site.object);
+        }
+        begin(Definition::Function);
+        append_number(text_, site.object ? site.object->slot.index : 0);
+        append_number(text_, site.offset);
+        append_number(text_, site.saved);
+    }
+
+    std::uint64_t batch_;
+    std::string text_;
+    std::uint32_t objects_ = 0;
+    std::uint32_t sites_ = 0;
+};
+
+void append_outcome(std::string& out, Outcome outcome)
+{
+    append_number(out, outcome.has_raised ? 1 : 0);
+    append_text(out, outcome.value);
+}
+
+} // namespace
+
+void CallLog::make_room_for_values()
+{
+    if (values_.size() >= full_values) {
+        send(records_.size() - std::min(records_.size() / 2, records_kept));
+    }
+}
+
+void CallLog::exit_function(std::int64_t time, Site& site, Outcome outcome)
+{
+    make_room_for_values();
+    const std::size_t offset = values_.size();
+    append_outcome(values_, outcome);
+    add(time, site, ItemKind::OtherExit, offset);
+}
+
+MarkEntry CallLog::enter_mark(std::int64_t time, Site& site, std::string_view args,
+                              std::string_view kwargs)
+{
+    make_room_for_values();
+    const std::size_t offset = values_.size();
+    append_text(values_, args);
+    append_text(values_, kwargs);
+    add(time, site, ItemKind::Entry, offset);
+    return {&site, writer_, next_number() - 1, latest_time_, thread_->tid, lane_};
+}
+
+std::optional<MarkEntry> CallLog::mark_entry(std::uint64_t number, Site& site,
+                                             std::string_view args, std::string_view kwargs)
+{
+    if (number - first_number_ >= records_.size()) {
+        return {};
+    }
+    Record& entry = records_[number - first_number_];
+    entry.site = &site;
+    entry.values_offset = static_cast<std::uint32_t>(values_.size());
+    append_text(values_, args);
+    append_text(values_, kwargs);
+    entry.values_size = static_cast<std::uint16_t>(values_.size() - entry.values_offset);
+    return MarkEntry{&site, writer_, number, entry.time, thread_->tid, lane_};
+}
+
+void CallLog::exit_mark(std::int64_t time, const MarkEntry& entry, Outcome outcome)
+{
+    make_room_for_values();
+    const std::size_t offset = values_.size();
+    const bool has_moved = entry.writer != writer_;
+    if (has_moved) {
+        append_number(values_, entry.writer);
+    }
+    append_number(values_, has_moved ? entry.number : next_number() - entry.number);
+    append_outcome(values_, outcome);
+    time = std::max({time, latest_time_, entry.time});
+    append_number(values_, base::elapsed(entry.time, time));
+    if (has_moved) {
+        append_number(values_, entry.tid);
+        append_number(values_, entry.lane);
+    }
+    add(time, *entry.site, has_moved ? ItemKind::OtherExit : ItemKind::Exit, offset);
+}
+
+void CallLog::skip(std::int64_t time, std::uint64_t count)
+{
+    send(records_.size());
+    first_number_ += count;
+    latest_time_ = std::max(latest_time_, time);
+    send_batch({});
+    journal_.count_loss(count);
+}
+
+std::optional<std::int64_t> CallLog::send_before(std::int64_t time)
+{
+    send(static_cast<std::size_t>(std::ranges::lower_bound(records_, time, {}, &Record::time) -
+                                  records_.begin()));
+    if (!records_.empty()) {
+        return records_.front().time;
+    }
+    // Most threads are idle most of the time.
+    records_.shrink_to_fit();
+    return {};
+}
+
+void CallLog::send(std::size_t count)
+{
+    if (count == 0) {
+        return;
+    }
+    for (std::size_t sent = 0; sent < count;) {
+        sent += send_batch(std::span{records_}.subspan(sent, count - sent));
+    }
+    records_.erase(records_.begin(), records_.begin() + static_cast<std::ptrdiff_t>(count));
+    std::string values;
+    for (Record& record : records_) {
+        const std::size_t offset = values.size();
+        values.append(values_, record.values_offset, record.values_size);
+        record.values_offset = static_cast<std::uint32_t>(offset);
+    }
+    values_ = std::move(values);
+}
+
+std::size_t CallLog::send_batch(std::span<const Record> records)
+{
+    Definitions definitions{lane_};
+    std::array<char, batch::most_bytes> items;
+    char* end = items.data();
+    const std::int64_t begin_time = records.empty() ? latest_time_ : records.front().time;
+    std::int64_t time = begin_time;
+    std::size_t count = 0;
+    for (; count < records.size() &&
+           definitions.text().size() + static_cast<std::size_t>(end - items.data()) <
+               batch::most_bytes - longest_record;
+         ++count) {
+        const Record& record = records[count];
+        end = batch::put_number(end, std::uint64_t{definitions.index_of(*record.site)} * 4 +
+                                         static_cast<unsigned>(record.kind));
+        end = batch::put_number(end, base::elapsed(std::exchange(time, record.time), record.time));
+        if (record.values_size > 0) {
+            end = std::copy_n(values_.data() + record.values_offset, record.values_size, end);
+        }
+    }
+    thread_->is_sent = true;
+    journal_.write({.pid = thread_->pid,
+                    .tid = thread_->tid,
+                    .thread_name = thread_->name,
+                    .writer = writer_,
+                    .first_record = std::exchange(first_number_, first_number_ + count),
+                    .record_count = count,
+                    .begin_time = begin_time,
+                    .end_time = time,
+                    .records = definitions.text().append(items.data(), end)});
+    return count;
+}
+
+} // namespace babelcall::record

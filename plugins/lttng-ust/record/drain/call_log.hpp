@@ -1,0 +1,114 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "drain/journal.hpp"
+#include "drain/sites.hpp"
+
+namespace babelcall::record {
+
+/// A thread, as batches call it.
+struct ThreadLabel {
+    std::uint32_t pid = 0;
+    std::uint32_t tid = 0;
+    std::string name;
+    /// Whether a batch has borne the name.
+    bool is_sent = false;
+};
+
+/// What the exit of a marked call must know of its entry.
+struct MarkEntry {
+    Site* site = nullptr;
+    std::uint64_t writer = 0;
+    std::uint64_t number = 0;
+    std::int64_t time = 0;
+    std::uint32_t tid = 0;
+    std::uint32_t lane = 0;
+};
+
+/// How a call ends. The text must be clean.
+struct Outcome {
+    bool has_raised = false;
+    std::string_view value;
+};
+
+/// The entries and exits of one stack, on their way into batches.
+class CallLog {
+public:
+    CallLog(Journal& journal, std::shared_ptr<ThreadLabel> thread, std::uint32_t lane)
+        : journal_{journal}, thread_{std::move(thread)}, lane_{lane}, writer_{journal.new_writer()}
+    {}
+
+    std::uint64_t writer() const { return writer_; }
+
+    /// Returns the entry's number.
+    std::uint64_t enter_function(std::int64_t time, Site& site)
+    {
+        add(time, site, batch::ItemKind::Entry, values_.size());
+        return next_number() - 1;
+    }
+    void exit_function(std::int64_t time, Site& site)
+    {
+        add(time, site, batch::ItemKind::Exit, values_.size());
+    }
+    void exit_function(std::int64_t time, Site& site, Outcome outcome);
+
+    MarkEntry enter_mark(std::int64_t time, Site& site, std::string_view args,
+                         std::string_view kwargs);
+    /// Makes a function's entry that of its own mark. Empty if the entry has been sent.
+    std::optional<MarkEntry> mark_entry(std::uint64_t number, Site& site, std::string_view args,
+                                        std::string_view kwargs);
+    /// The entry may be another log's.
+    void exit_mark(std::int64_t time, const MarkEntry& entry, Outcome outcome);
+
+    /// So many records are missing here. Readers see that as a gap in the numbers.
+    void skip(std::int64_t time, std::uint64_t count);
+    /// Sends the records before this time. Returns the time of the first that is left, if any.
+    std::optional<std::int64_t> send_before(std::int64_t time);
+
+private:
+    /// A function's own mark follows its entry within this many records, which are kept back.
+    static constexpr std::size_t records_kept = 256;
+    static constexpr std::size_t full_records = 8192;
+    static constexpr std::size_t full_values = std::size_t{1} << 20;
+
+    struct Record {
+        std::int64_t time;
+        Site* site;
+        std::uint32_t values_offset;
+        std::uint16_t values_size;
+        batch::ItemKind kind;
+    };
+
+    std::uint64_t next_number() const { return first_number_ + records_.size(); }
+
+    /// Its values are those from `values_offset` on.
+    void add(std::int64_t time, Site& site, batch::ItemKind kind, std::size_t values_offset)
+    {
+        latest_time_ = std::max(latest_time_, time);
+        records_.push_back({latest_time_, &site, static_cast<std::uint32_t>(values_offset),
+                            static_cast<std::uint16_t>(values_.size() - values_offset), kind});
+        if (records_.size() >= full_records) [[unlikely]] {
+            send(full_records - records_kept);
+        }
+    }
+
+    void make_room_for_values();
+    void send(std::size_t count);
+    /// Returns how many of these records it has taken.
+    std::size_t send_batch(std::span<const Record> records);
+
+    Journal& journal_;
+    std::shared_ptr<ThreadLabel> thread_;
+    std::uint32_t lane_;
+    std::uint64_t writer_;
+    std::vector<Record> records_;
+    /// Encoded.
+    std::string values_;
+    std::uint64_t first_number_ = 0;
+    std::int64_t latest_time_ = 0;
+};
+
+} // namespace babelcall::record

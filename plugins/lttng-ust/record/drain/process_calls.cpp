@@ -1,0 +1,231 @@
+#include "drain/process_calls.hpp"
+
+#include <babelcall/detail/abi.h>
+
+#include "symbols/names.hpp"
+#include "text/clean.hpp"
+
+namespace babelcall::record {
+namespace {
+
+using batch::NoteKind;
+
+/// A text of a record, fit for a batch.
+class CleanText {
+public:
+    explicit CleanText(std::string_view bytes, std::size_t limit = MOST_TEXT_BYTES)
+        : view_{bytes.substr(0, limit)}
+    {
+        if (!text::is_clean(view_)) {
+            // Cleaning makes up to six bytes of one.
+            view_ = cleaned_ = text::clean(view_.substr(0, limit / 6));
+        }
+    }
+    CleanText(const CleanText&) = delete;
+    CleanText& operator=(const CleanText&) = delete;
+
+    operator std::string_view() const { return view_; }
+
+private:
+    std::string_view view_;
+    std::string cleaned_;
+};
+
+/// A mark is in a frame of the function that made it, just above the library's own frames.
+bool is_on_stack(std::uint64_t call, std::uint64_t stack_pointer)
+{
+    constexpr std::uint64_t largest_frame = std::uint64_t{8} << 20;
+    return call - stack_pointer < largest_frame;
+}
+
+} // namespace
+
+std::shared_ptr<ProcessCalls::Thread> ProcessCalls::add_thread(std::int32_t own_tid,
+                                                               std::string_view name)
+{
+    auto thread = std::make_shared<Thread>();
+    thread->own_tid = own_tid;
+    thread->label = labels_[own_tid] = std::make_shared<ThreadLabel>(ThreadLabel{
+        pid_, own_tid == own_pid_ ? pid_ : static_cast<std::uint32_t>(own_tid), text::clean(name)});
+    return thread;
+}
+
+ProcessCalls::Fiber& ProcessCalls::add_fiber(Thread& thread, std::int64_t time)
+{
+    if (!std::exchange(has_calls_, true)) {
+        // A reader puts a note after the calls of the same instant.
+        journal_.add_start(time - 1, pid_, command_);
+    }
+    if (!thread.spare_fibers.empty()) {
+        thread.fiber = thread.spare_fibers.back();
+        thread.spare_fibers.pop_back();
+        return *thread.fiber;
+    }
+    Fiber fiber{{journal_, thread.label, thread.lanes}, thread.shared_from_this(), thread.lanes++};
+    const std::uint64_t writer = fiber.stack.log().writer();
+    thread.fiber = &fibers_.emplace(writer, std::move(fiber)).first->second;
+    return *thread.fiber;
+}
+
+void ProcessCalls::finish_fiber(Thread& thread, std::int64_t time)
+{
+    if (Fiber* const fiber = std::exchange(thread.fiber, nullptr)) {
+        fiber->stack.leave_all(time);
+        fiber->first_thread->spare_fibers.push_back(fiber);
+    }
+}
+
+void ProcessCalls::enter_mark(Thread& thread, std::int64_t time, const LongRecord& record,
+                              std::string_view texts)
+{
+    has_marks_ = true;
+    const std::uint64_t call = record.numbers[0];
+    Site& site = sites_.mark_named(CleanText{take_text(texts), BABELCALL_VALUE_SIZE});
+    const CleanText args{take_text(texts)};
+    const CleanText kwargs{take_text(texts)};
+    CallStack& stack = stack_of(thread, time);
+    if (is_on_stack(call, record.numbers[1])) {
+        stack.enter_mark(time, site, call, args, kwargs);
+    } else {
+        floating_marks_[call] = stack.log().enter_mark(time, site, args, kwargs);
+    }
+}
+
+bool ProcessCalls::exit_mark(Thread& thread, std::int64_t time, const LongRecord& record,
+                             std::string_view value)
+{
+    const std::uint64_t call = record.numbers[0];
+    const CleanText clean_value{value};
+    const Outcome outcome{record.numbers[2] == BABELCALL_RAISED, clean_value};
+    CallStack& stack = stack_of(thread, time);
+    if (const auto floating = floating_marks_.find(call); floating != floating_marks_.end()) {
+        // A later call may have the same address, and may have been read first.
+        if (floating->second.time > time) {
+            return false;
+        }
+        stack.log().exit_mark(time, floating->second, outcome);
+        floating_marks_.erase(floating);
+        return true;
+    }
+    const auto ends_on = [&](CallStack& each) {
+        return each.exit_mark(time, call, record.numbers[1], outcome, stack.log());
+    };
+    // A fiber that switches by its own assembler may bring a mark from another thread.
+    return ends_on(stack) ||
+           std::ranges::any_of(fibers_, [&](auto& each) { return ends_on(each.second.stack); });
+}
+
+void ProcessCalls::unwind(Thread& thread, std::int64_t time, const LongRecord& record,
+                          std::string_view type)
+{
+    Outcome outcome{false, "(left as its thread ended)"};
+    if (record.time_and_kind % (1 << RECORD_KIND_BITS) == RECORD_UNWIND) {
+        const auto [known, is_new] =
+            exception_names_.try_emplace(std::string{type.substr(0, BABELCALL_VALUE_SIZE)});
+        if (is_new) {
+            known->second = type.empty() ? BABELCALL_UNSEEN_EXCEPTION
+                                         : std::string{CleanText{symbols::type_name(known->first)}};
+        }
+        outcome = {true, known->second};
+    }
+    thread.fiber->stack.unwind(time, {record.numbers[0], record.numbers[1]}, record.numbers[2],
+                               outcome);
+}
+
+void ProcessCalls::rename(std::int64_t time, std::uint64_t own_tid, std::string_view name)
+{
+    // A thread that has no record yet finds its name for itself.
+    const auto found = labels_.find(static_cast<std::int32_t>(own_tid));
+    if (found == labels_.end()) {
+        return;
+    }
+    ThreadLabel& label = *found->second;
+    const std::string earlier = std::exchange(label.name, text::clean(name.substr(0, NAME_SIZE)));
+    if (label.is_sent && label.name != earlier) {
+        journal_.add({NoteKind::ThreadName, time, label.pid, label.tid, 0, 0, label.name});
+    }
+}
+
+void ProcessCalls::end_thread(Thread& thread, std::int64_t time)
+{
+    thread.has_ended = true;
+    labels_.erase(thread.own_tid);
+    // Its suspended fibers may go on elsewhere.
+    std::vector<Fiber*> finished = std::exchange(thread.spare_fibers, {});
+    if (Fiber* const current = std::exchange(thread.fiber, nullptr)) {
+        finished.push_back(current);
+    }
+    for (Fiber* const fiber : finished) {
+        CallLog& log = fiber->stack.log();
+        log.send_before(INT64_MAX);
+        const ThreadLabel& label = *fiber->first_thread->label;
+        journal_.add({NoteKind::ThreadEnd, time, label.pid, label.tid, log.writer(), fiber->lane});
+        fibers_.erase(log.writer());
+    }
+}
+
+bool ProcessCalls::add(Thread& thread, std::int64_t time, const LongRecord& record,
+                       std::string_view texts, bool may_wait)
+{
+    const auto& numbers = record.numbers;
+    const std::uint64_t kind = record.time_and_kind % (1 << RECORD_KIND_BITS);
+    if (kind == RECORD_MARK_ENTRY) {
+        // The exit of an earlier call at this address may be another thread's.
+        if (may_wait && floating_marks_.contains(numbers[0])) {
+            return false;
+        }
+        enter_mark(thread, time, record, texts);
+    } else if (kind == RECORD_MARK_EXIT) {
+        return exit_mark(thread, time, record, take_text(texts)) || !may_wait;
+    } else if (kind == RECORD_JUMP && thread.fiber) {
+        thread.fiber->stack.jump(time, {numbers[0], numbers[1]});
+    } else if ((kind == RECORD_UNWIND || kind == RECORD_FORCED_UNWIND) && thread.fiber) {
+        unwind(thread, time, record, take_text(texts));
+    } else if (kind == RECORD_CATCH && thread.fiber) {
+        thread.fiber->stack.catch_exception(time, numbers[0], numbers[2],
+                                            [&] { return sites_.inlining_at(numbers[1]); });
+    } else if (kind == RECORD_SUSPEND) {
+        // A stack that is dropped while suspended is never resumed, and its address serves again.
+        if (may_wait && suspended_.contains(numbers[0])) {
+            return false;
+        }
+        std::swap(thread.fiber, suspended_[numbers[0]]);
+        finish_fiber(thread, time);
+    } else if (kind == RECORD_RESUME) {
+        const auto suspended = suspended_.extract(numbers[0]);
+        if (!suspended && may_wait) {
+            return false;
+        }
+        finish_fiber(thread, time);
+        thread.fiber = suspended ? suspended.mapped() : nullptr;
+    } else if (kind == RECORD_THREAD_NAME) {
+        rename(time, numbers[0], take_text(texts));
+    } else if (kind == RECORD_THREAD_END) {
+        end_thread(thread, time);
+    } else if (kind == RECORD_UNRECORDED) {
+        const std::string what = text::clean(take_text(texts));
+        const std::string detail = text::clean(take_text(texts));
+        journal_.add_unrecorded(time, detail.empty() ? what : what + ": " + detail);
+    }
+    return true;
+}
+
+void ProcessCalls::lose(Thread& thread, std::int64_t time, std::uint64_t count)
+{
+    CallStack& stack = stack_of(thread, time);
+    stack.forget();
+    stack.log().skip(time, count);
+}
+
+std::optional<std::int64_t> ProcessCalls::send_before(std::int64_t time)
+{
+    std::optional<std::int64_t> earliest;
+    for (auto& [writer, fiber] : fibers_) {
+        if (const auto left = fiber.stack.log().send_before(time)) {
+            earliest = std::min(earliest.value_or(*left), *left);
+        }
+    }
+    return earliest;
+}
+
+} // namespace babelcall::record

@@ -1,0 +1,86 @@
+#include "drain/site_table.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include <absl/strings/ascii.h>
+
+#include "drain/shared_reads.hpp"
+
+namespace babelcall::record {
+
+std::optional<LoadedObject> SiteTable::read_object(std::size_t place) const
+{
+    constexpr std::size_t header_words = sizeof(SharedObject) / sizeof(std::uint64_t);
+    constexpr std::size_t longest_build_id = 128;
+    if (place == 0 || place + header_words > shared_objects_.size()) {
+        return {};
+    }
+    const auto words = shared_objects_.subspan(place);
+    const auto& shared = reinterpret_cast<const SharedObject&>(words[0]);
+    const std::uint64_t size = read_shared(shared.size);
+    if (size < header_words || size > words.size()) {
+        return {};
+    }
+    const std::string copy{bytes_of(words.subspan(header_words, size - header_words))};
+    std::string_view texts = copy;
+    LoadedObject object{{read_shared(shared.start), read_shared(shared.length),
+                         std::string{take_text(texts)}, std::string{take_text(texts)},
+                         read_shared(shared.is_relocated) != 0},
+                        read_shared(shared.is_program) != 0,
+                        static_cast<std::int64_t>(read_shared(shared.seen_at))};
+    const symbols::Mapping& mapping = object.mapping;
+    if (mapping.path.size() > PATH_MAX || mapping.build_id.size() > longest_build_id ||
+        !std::ranges::all_of(mapping.build_id, absl::ascii_isxdigit)) {
+        return {};
+    }
+    return object;
+}
+
+LoadedObject* SiteTable::object_of(std::uint64_t code_address)
+{
+    const auto [known, is_new] = objects_.try_emplace(code_address >> ADDRESS_BITS);
+    std::optional<LoadedObject>& object = known->second;
+    if (is_new) {
+        object = read_object(known->first);
+    }
+    return object && object->mapping.holds(address_in(code_address)) ? &*object : nullptr;
+}
+
+Site& SiteTable::find_function(std::uint64_t code_address)
+{
+    const auto [known, is_new] = functions_.try_emplace(code_address);
+    Site& site = known->second;
+    if (is_new) {
+        site.object = object_of(code_address);
+        site.offset = address_in(code_address) - (site.object ? site.object->mapping.start : 0);
+        if (site.object) {
+            const Symbols::Saved saved = symbols_.save_function(*site.object, site.offset);
+            site.name = saved.name;
+            site.saved = saved.number;
+        }
+    }
+    return site;
+}
+
+Site& SiteTable::mark_named(std::string_view name)
+{
+    auto known = marks_.find(absl::string_view{name.data(), name.size()});
+    if (known == marks_.end()) {
+        known = marks_.try_emplace(std::string{name}).first;
+        known->second = {true, known->first};
+    }
+    return known->second;
+}
+
+std::optional<unsigned> SiteTable::inlining_at(std::uint64_t code_address)
+{
+    const auto [known, is_new] = inlinings_.try_emplace(code_address);
+    if (const LoadedObject* const object = is_new ? object_of(code_address) : nullptr) {
+        known->second =
+            symbols_.inlining_at(*object, address_in(code_address) - object->mapping.start);
+    }
+    return known->second;
+}
+
+} // namespace babelcall::record

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "symbols/binary.hpp"
+
+// What calls are calls of.
+namespace babelcall::record {
+
+/// Where a batch has defined something.
+struct BatchSlot {
+    /// Batches count from 1.
+    std::uint64_t batch = 0;
+    std::uint32_t index = 0;
+};
+
+/// A program or a library in a recorded process.
+struct LoadedObject {
+    symbols::Mapping mapping;
+    bool is_program = false;
+    /// When it was first called, in nanoseconds since the epoch.
+    std::int64_t seen_at = 0;
+    BatchSlot slot;
+};
+
+/// An instrumented function, or the name of a mark.
+struct Site {
+    bool is_mark = false;
+    /// Empty for a function that has none.
+    std::string_view name;
+    BatchSlot slot;
+
+    // Of a function.
+    /// Null if no object holds it.
+    LoadedObject* object = nullptr;
+    /// From the object's start.
+    std::uint64_t offset = 0;
+    /// The number of the note that names it, or 0.
+    std::uint64_t saved = 0;
+    /// The latest mark that was found to be its own.
+    const Site* own_mark = nullptr;
+};
+
+/// Reads the files of one program's objects.
+class Symbols {
+public:
+    struct Saved {
+        /// It lasts as long as the program's record.
+        std::string_view name;
+        std::uint64_t number = 0;
+    };
+
+    virtual ~Symbols() = default;
+
+    /// Empty if the function has no name.
+    virtual Saved save_function(const LoadedObject& object, std::uint64_t offset) = 0;
+    /// How many inlined calls enclose an instruction, if that is known.
+    virtual std::optional<unsigned> inlining_at(const LoadedObject& object,
+                                                std::uint64_t offset) = 0;
+};
+
+} // namespace babelcall::record

@@ -1,0 +1,82 @@
+#include "symbol_files.hpp"
+
+#include <future>
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include "base/time.hpp"
+
+namespace babelcall::record {
+
+SymbolFiles::File* SymbolFiles::open(const LoadedObject& object, const std::string& path,
+                                     const std::string& root)
+{
+    struct stat status {};
+    if (::stat(path.c_str(), &status) != 0) {
+        return nullptr;
+    }
+    const std::int64_t changed_at =
+        status.st_ctim.tv_sec * base::ns_per_second + status.st_ctim.tv_nsec;
+    // Without a build id, only a file that has not changed since it was loaded is known to be it.
+    // A program's own file was opened by that program.
+    const bool is_programs_own = path.starts_with("/proc/self/fd/");
+    if (object.mapping.build_id.empty() && changed_at > object.seen_at && !is_programs_own) {
+        return nullptr;
+    }
+    File& file = files_[{object.mapping.build_id, status.st_dev, status.st_ino, changed_at}];
+    if (!file.binary) {
+        // Programs that wait for room would give up on a recorder that is silent for a second.
+        auto reading = std::async(std::launch::async | std::launch::deferred, [&] {
+            return std::make_unique<symbols::Binary>(object.mapping, root, path);
+        });
+        while (reading.wait_for(std::chrono::milliseconds{100}) == std::future_status::timeout) {
+            show_progress_();
+        }
+        file.binary = reading.get();
+    }
+    return file.binary->state() == symbols::Binary::State::Found ? &file : nullptr;
+}
+
+Symbols::Saved SymbolFiles::save_function(File& file, std::uint64_t offset)
+{
+    const auto [known, is_new] = file.functions.try_emplace(offset);
+    auto& [name, number] = known->second;
+    if (auto function = is_new ? file.binary->function_at(offset) : std::nullopt) {
+        name = function->name;
+        number = journal_.add_function(name, std::move(function->file), function->line);
+        show_progress_();
+    }
+    return {name, number};
+}
+
+SymbolFiles::File* ProgramSymbols::file_of(const LoadedObject& object)
+{
+    const auto [known, is_new] = found_.try_emplace(&object);
+    SymbolFiles::File*& file = known->second;
+    if (is_new && object.is_program) {
+        file = files_.open(object, fmt::format("/proc/self/fd/{}", program_.get()), "/");
+    }
+    // A relative path is one of a directory that we do not know.
+    if (is_new && object.mapping.path.starts_with('/')) {
+        const std::string root = fmt::format("/proc/{}/root", pid_);
+        file = file ? file : files_.open(object, root + object.mapping.path, root);
+        file = file ? file : files_.open(object, object.mapping.path, "/");
+    }
+    return file;
+}
+
+Symbols::Saved ProgramSymbols::save_function(const LoadedObject& object, std::uint64_t offset)
+{
+    SymbolFiles::File* const file = file_of(object);
+    return file ? files_.save_function(*file, offset) : Saved{};
+}
+
+std::optional<unsigned> ProgramSymbols::inlining_at(const LoadedObject& object,
+                                                    std::uint64_t offset)
+{
+    const SymbolFiles::File* const file = file_of(object);
+    return file ? file->binary->inlining_at(offset) : std::nullopt;
+}
+
+} // namespace babelcall::record

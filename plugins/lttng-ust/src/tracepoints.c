@@ -1,3 +1,0 @@
-#include "define_probes.h"
-
-#include "tracepoints.h"
