@@ -57,7 +57,7 @@ std::vector<const bt_port*> ports_feeding(const bt_component_filter* filter)
     return ports;
 }
 
-void follow_down(const bt_port_output* output, Downstream& found)
+void follow_down(const bt_port_output* output, Downstream& found, bool is_decoded = false)
 {
     const bt_port* const input = peer_of(bt_port_output_as_port_const(output));
     if (!input) {
@@ -66,6 +66,8 @@ void follow_down(const bt_port_output* output, Downstream& found)
     const std::string_view name = class_name_of(input);
     const bt_component_filter* const filter = filter_of(input);
     found.wants_only_records &= filter ? name == "muxer" : has_mark(input, Reads::Records);
+    is_decoded |= filter ? is_own(input) : has_mark(input, Reads::Records);
+    found.decodes_batches &= is_decoded || (filter && name == "muxer");
     if (!filter) {
         found.has_own_sink |= is_own(input);
         found.may_print |= !is_own(input) && name != "dummy" && name != "fs";
@@ -76,7 +78,7 @@ void follow_down(const bt_port_output* output, Downstream& found)
     found.own_port_count = std::max(found.own_port_count,
                                     static_cast<std::size_t>(std::ranges::count_if(ports, is_own)));
     for (std::uint64_t i = 0; i < bt_component_filter_get_output_port_count(filter); ++i) {
-        follow_down(bt_component_filter_borrow_output_port_by_index_const(filter, i), found);
+        follow_down(bt_component_filter_borrow_output_port_by_index_const(filter, i), found, is_decoded);
     }
 }
 

@@ -29,6 +29,8 @@ struct Downstream {
     bool may_print = false;
     /// Only muxers and sinks that read records follow.
     bool wants_only_records = true;
+    /// Past the muxers comes such a sink or one of our filters, which name calls for themselves.
+    bool decodes_batches = true;
 };
 
 Downstream look_downstream(const bt_port_output* port);

@@ -1,11 +1,33 @@
 #include "symbols/binary.hpp"
 
-#include <fmt/core.h>
+#include <set>
+#include <span>
+
+#include <fmt/format.h>
 
 #include "symbols/names.hpp"
 #include "text/clean.hpp"
 
 namespace babelcall::symbols {
+namespace {
+
+std::string all_names(std::span<const ElfFile::Symbol> symbols)
+{
+    // A linker may fold thousands of a template's instances.
+    constexpr std::size_t most = 8;
+    std::set<std::string> distinct;
+    for (const ElfFile::Symbol& symbol : symbols) {
+        distinct.insert(function_name(symbol.name));
+    }
+    std::vector<std::string> names{distinct.begin(), distinct.end()};
+    if (names.size() > most) {
+        names[most - 1] = fmt::format("{} more", names.size() - most + 1);
+        names.resize(most);
+    }
+    return fmt::to_string(fmt::join(names, " | "));
+}
+
+} // namespace
 
 using Path = std::filesystem::path;
 
@@ -72,17 +94,23 @@ void Binary::open_debug_file(const Mapping& mapping, const Path& sysroot)
 
 std::optional<Function> Binary::function_at(std::uint64_t offset) const
 {
-    const auto symbol = symbols_.find(first_value_ + offset);
-    if (symbol == symbols_.end()) {
+    const std::uint64_t address = first_value_ + offset;
+    auto found = symbols_.find(address);
+    // The clones of a function with `target_clones` give the address of their common stub.
+    if (const auto ifunc = found == symbols_.end() && file_ ? file_->ifunc_behind(address)
+                                                            : std::nullopt) {
+        found = symbols_.find(*ifunc);
+    }
+    if (found == symbols_.end()) {
         return {};
     }
-    Function function{function_name(symbol->second.name), traced_path_};
-    if (auto source = lines_ ? lines_->find(symbol->first) : std::nullopt) {
+    Function function{all_names(found->second), traced_path_};
+    if (auto source = lines_ ? lines_->find(found->first) : std::nullopt) {
         function.file = std::move(source->file);
         function.line = source->line;
-    } else if (!symbol->second.file.empty()) {
+    } else if (const std::string_view file = found->second.front().file; !file.empty()) {
         // This keeps apart static functions of one name.
-        function.file = text::clean(symbol->second.file);
+        function.file = text::clean(file);
     }
     return function;
 }

@@ -1,6 +1,7 @@
 #include "symbols/elf_file.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
 
 #include <absl/strings/escaping.h>
@@ -14,29 +15,49 @@
 namespace babelcall::symbols {
 namespace {
 
-int rank_of(const GElf_Sym& symbol)
+/// Calls `visit(header, data)` for each section of one type.
+template <typename Visit>
+void for_each_section(Elf* elf, GElf_Word type, Visit&& visit)
 {
-    const int binding = GELF_ST_BIND(symbol.st_info);
-    return binding == STB_LOCAL ? 1 : binding == STB_WEAK ? 2 : 3;
+    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section));) {
+        if (GElf_Shdr header; gelf_getshdr(section, &header) && header.sh_type == type) {
+            visit(header, elf_getdata(section, nullptr));
+        }
+    }
 }
 
 /// Calls `visit(symbol, name)` for each symbol of the tables of one type.
 template <typename Visit>
 void for_each_symbol(Elf* elf, GElf_Word table_type, Visit&& visit)
 {
-    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type != table_type) {
-            continue;
-        }
-        Elf_Data* const table = elf_getdata(section, nullptr);
+    for_each_section(elf, table_type, [&](const GElf_Shdr& header, Elf_Data* table) {
         GElf_Sym symbol;
         for (int index = 0; gelf_getsym(table, index, &symbol); ++index) {
             if (const char* const name = elf_strptr(elf, header.sh_link, symbol.st_name)) {
                 visit(symbol, std::string_view{name});
             }
         }
+    });
+}
+
+/// Where an x86-64 stub finds its target: it is `jmp *offset(%rip)`, perhaps with prefixes.
+std::optional<std::uint64_t> slot_of_stub(Elf* elf, std::uint64_t address)
+{
+    std::string_view code;
+    for_each_section(elf, SHT_PROGBITS, [&](const GElf_Shdr& header, const Elf_Data* data) {
+        if (data && (header.sh_flags & SHF_EXECINSTR) && address - header.sh_addr < data->d_size) {
+            code = {static_cast<const char*>(data->d_buf), data->d_size};
+            code.remove_prefix(address - header.sh_addr);
+        }
+    });
+    std::size_t end = code.starts_with("\xf3\x0f\x1e\xfa") ? 4 : 0;
+    end += code.substr(end).starts_with('\xf2') ? 1 : 0;
+    std::int32_t offset = 0;
+    if (!code.substr(end).starts_with("\xff\x25") || code.size() < end + 2 + sizeof offset) {
+        return {};
     }
+    std::memcpy(&offset, code.data() + end + 2, sizeof offset);
+    return address + end + 2 + sizeof offset + static_cast<std::uint64_t>(offset);
 }
 
 } // namespace
@@ -106,17 +127,29 @@ void ElfFile::add_functions(Symbols& symbols) const
         }
         // An undefined symbol has a value where a program that is not PIE takes the address of a
         // library's function. The library then reports that address too.
-        if (name.empty() || type != STT_FUNC || symbol.st_value == 0) {
+        if (name.empty() || (type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_value == 0) {
             return;
         }
         const bool is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
-        Symbol& known = symbols[symbol.st_value];
-        if (rank_of(symbol) > known.rank) {
-            known = {name, is_local ? file : "", rank_of(symbol)};
-        }
+        symbols[symbol.st_value].push_back({name, is_local ? file : ""});
     };
     for_each_symbol(raw(), SHT_DYNSYM, add);
     for_each_symbol(raw(), SHT_SYMTAB, add);
+}
+
+std::optional<std::uint64_t> ElfFile::ifunc_behind(std::uint64_t address) const
+{
+    const auto slot = slot_of_stub(raw(), address);
+    std::optional<std::uint64_t> ifunc;
+    for_each_section(raw(), SHT_RELA, [&](const GElf_Shdr&, Elf_Data* table) {
+        GElf_Rela entry;
+        for (int index = 0; slot && gelf_getrela(table, index, &entry); ++index) {
+            if (entry.r_offset == slot && GELF_R_TYPE(entry.r_info) == R_X86_64_IRELATIVE) {
+                ifunc = static_cast<std::uint64_t>(entry.r_addend);
+            }
+        }
+    });
+    return ifunc;
 }
 
 bool ElfFile::needs(std::string_view symbol) const

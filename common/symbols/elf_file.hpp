@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
 struct Elf;
 
@@ -21,10 +22,9 @@ public:
         std::string_view name;
         /// The source file's base name, which only a local symbol has.
         std::string_view file;
-        /// Of several symbols at one address, the highest names the function.
-        int rank = 0;
     };
-    using Symbols = absl::flat_hash_map<std::uint64_t, Symbol>;
+    /// An address has several if they are aliases, or if the linker has folded their functions.
+    using Symbols = absl::flat_hash_map<std::uint64_t, absl::InlinedVector<Symbol, 1>>;
 
     struct DebugLink {
         std::string_view name;
@@ -48,6 +48,8 @@ public:
     Extent extent() const;
     /// Adds the functions of `.symtab` and `.dynsym`, by address.
     void add_functions(Symbols& symbols) const;
+    /// The address of the ifunc to which the stub at this address jumps, if there is such a stub.
+    std::optional<std::uint64_t> ifunc_behind(std::uint64_t address) const;
     /// Whether a dynamic symbol has this name.
     bool needs(std::string_view symbol) const;
 

@@ -38,6 +38,17 @@ void append_utf8(std::string& out, char32_t code_point)
     out.append(bytes.begin(), bytes.begin() + length);
 }
 
+bool is_utf8(std::string_view bytes)
+{
+    for (std::size_t length = 0; !bytes.empty(); bytes.remove_prefix(length)) {
+        length = is_plain(bytes[0]) ? 1 : decode_utf8(bytes).length;
+        if (length == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 std::optional<Spelling> spelling_at(std::string_view text)
 {
     constexpr std::size_t digits_start = replacement_character.size() + 1;

@@ -20,6 +20,7 @@ struct CodePoint {
 /// Decodes the first character of a text that is not empty.
 CodePoint decode_utf8(std::string_view text);
 void append_utf8(std::string& out, char32_t code_point);
+bool is_utf8(std::string_view bytes);
 
 /// Appends the clean form of any bytes.
 void append_clean(std::string& out, std::string_view bytes);

@@ -1,8 +1,9 @@
-"""Measures `babelcall:*` batches beside uftrace: writing them, their size, and reading them."""
+"""Measures babelcall-record beside uftrace: writing a recording, its size, and reading it."""
 
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -10,73 +11,94 @@ from collections.abc import Callable
 from pathlib import Path
 
 import timing
-from provider import ROOT, in_scratch_folder, lttng, medians
+from provider import ROOT, medians
 
-CALLS = 200_000
+CALLS = 400_000
+# So many make the start of a recorder count for little.
+MANY_CALLS = 4_000_000
 # With these, the search makes about two million calls.
 PATTERN = r"(batch|call)(es|s)? [a-z]+ \d+"
 LINES = 330
 UFTRACE = ("uftrace", "record", "--no-libcall")
+CLOCK_SOURCE = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
+WITHOUT_TSC = (
+    *("unshare", "--map-root-user", "--mount", "sh", "-c"),
+    f'echo other >clock && mount --bind clock {CLOCK_SOURCE} && exec "$@"',
+    "sh",
+)
 Row = tuple[str, str, str, str, str]
+
+
+def run_in_scratch_folder(*command: str | Path | int) -> tuple[str, float, float]:
+    """The command's output, its wall seconds, and the CPU seconds of all its processes."""
+    with tempfile.TemporaryDirectory() as folder:
+        cpu, wall = timing.children_cpu_seconds(), time.perf_counter()
+        words = [str(word) for word in command]
+        output = subprocess.run(words, cwd=folder, text=True, capture_output=True, check=True).stdout
+        return output, time.perf_counter() - wall, timing.children_cpu_seconds() - cpu
+
+
+def in_program(*command: str | Path, threads: int = 1) -> Callable[[], str]:
+    return lambda: run_in_scratch_folder(*command, CALLS, threads)[0]
+
+
+def with_recorder(*command: str | Path) -> Callable[[], str]:
+    # The loop makes a quarter more calls, to warm up.
+    return lambda: str(run_in_scratch_folder(*command, MANY_CALLS)[2] * 1e9 / (1.25 * MANY_CALLS))
 
 
 def nanoseconds_per_call(build: Path, runs: int) -> dict[str, float]:
     programs = build / "tests" / "benchmark" / "provider"
+    record = (build / "bin" / "babelcall-record", "--functions")
+    instrumented = programs / "instrumented"
     values = ("-A", "add@arg1/i32,arg2/i32", "-R", "add@retval/i32")
-    cases: dict[str, Callable[[], str]] = {
-        "uftrace": lambda: in_scratch_folder(*UFTRACE, programs / "instrumented", str(CALLS)),
-        "uftrace, values": lambda: in_scratch_folder(
-            *UFTRACE, *values, programs / "for_uftrace", str(CALLS)
-        ),
-        "clock": lambda: in_scratch_folder(programs / "clock_reads", str(CALLS)),
+    cases = {
+        "ours": in_program(*record, instrumented),
+        "uftrace": in_program(*UFTRACE, instrumented),
+        "two threads": in_program(*record, instrumented, threads=2),
+        "without tsc": in_program(*WITHOUT_TSC, *record, instrumented),
+        "clock": in_program(programs / "clock_reads"),
+        "uftrace, values": in_program(*UFTRACE, *values, programs / "for_uftrace"),
     }
-    with lttng.session_daemon() as sessiond:
-        spool = sessiond.home / "spool"
-
-        def traced(program: str, threads: int = 1, **env: str) -> Callable[[], str]:
-            if program == "instrumented":
-                env["LD_PRELOAD"] = str(build / "lib" / "libbabelcall-functions.so.0")
-            return lambda: str(sessiond.run(programs / program, CALLS, threads, env=env))
-
-        for program in ("instrumented", "traced_c", "traced_cpp", "wrapped_c"):
-            cases[program] = traced(program)
-        cases["spooled"] = traced("instrumented", BABELCALL_SPOOL=str(spool))
-        cases["two threads"] = traced("instrumented", 2)
-        # A snapshot's buffers overwrite, so every event is written: none is cheaply discarded.
-        with (
-            sessiond.recording(
-                sessiond.home / "trace", mode=["--snapshot"], channel=[], events=["babelcall:*"]
-            ),
-            sessiond.start(build / "lib" / "babelcall" / "babelcall-collect", spool) as collector,
-        ):
-            while not spool.exists():
-                if collector.poll() is not None:
-                    raise RuntimeError("babelcall-collect failed")
-                time.sleep(0.01)
-            return medians(runs, cases)
+    for program in ("traced_c", "traced_cpp", "wrapped_c"):
+        cases[program] = in_program(*record, programs / program)
+    in_all = {
+        "ours in all": with_recorder(*record, instrumented),
+        "uftrace in all": with_recorder(*UFTRACE, instrumented),
+    }
+    return medians(runs, cases) | medians(runs, in_all, turns=3)
 
 
 def writing_rows(build: Path, runs: int) -> list[Row]:
     cost = nanoseconds_per_call(build, runs)
     function, values = "An instrumented function", "uftrace with arguments"
+
+    def row(work: str, ours: str, beside: str, peer: str, ratio: str = "") -> Row:
+        ratio = ratio or f"{cost[ours] / cost[peer]:.2f}× the cost"
+        return (work, f"{cost[ours]:.0f} ns", beside, f"{cost[peer]:.0f} ns", ratio)
+
+    extra = f"{cost['without tsc'] - cost['clock']:+.0f} ns"
     return [
-        (
-            work,
-            f"{cost[ours]:.0f} ns",
-            beside,
-            f"{cost[peer]:.0f} ns",
-            f"{cost[ours] / cost[peer]:.2f}× the cost",
-        )
-        for work, ours, beside, peer in [
-            (function, "instrumented", "`uftrace record`", "uftrace"),
-            (f"{function}, `--fast`", "spooled", "`uftrace record`", "uftrace"),
-            (function, "instrumented", "two reads of the clock", "clock"),
-            (f"{function}, two threads", "two threads", "one thread", "instrumented"),
-            ("A marked call, C", "traced_c", values, "uftrace, values"),
-            ("A marked call, C++", "traced_cpp", values, "uftrace, values"),
-            ("A call that Ouroboros wrapped, C", "wrapped_c", values, "uftrace, values"),
-        ]
+        row(function, "ours", "`uftrace record`", "uftrace"),
+        row(f"{function}, with the recorder", "ours in all", "the same", "uftrace in all"),
+        row(f"{function}, without `tsc`", "without tsc", "two reads of the clock", "clock", extra),
+        row(f"{function}, two threads", "two threads", "one thread", "ours"),
+        row("A marked call, C", "traced_c", values, "uftrace, values"),
+        row("A marked call, C++", "traced_cpp", values, "uftrace, values"),
+        row("A call that Ouroboros wrapped, C", "wrapped_c", values, "uftrace, values"),
     ]
+
+
+def starting_row(build: Path, runs: int) -> Row:
+    program = (build / "tests" / "benchmark" / "provider" / "instrumented", 1)
+    recorders = [(build / "bin" / "babelcall-record", "--functions"), UFTRACE]
+    turns = [
+        [run_in_scratch_folder(*recorder, *program)[1] * 1000 for recorder in recorders]
+        for _ in range(20 * runs)
+    ]
+    ours, theirs = (statistics.median(times) for times in zip(*turns, strict=True))
+    work, ratio = "A program of one call, wall", f"{ours / theirs:.2f}× the time"
+    return (work, f"{ours:.1f} ms", "`uftrace record`", f"{theirs:.1f} ms", ratio)
 
 
 def reading_rows(build: Path, runs: int, scratch: Path) -> list[Row]:
@@ -85,7 +107,7 @@ def reading_rows(build: Path, runs: int, scratch: Path) -> list[Row]:
     text.write_text("".join(f"Line {n} has a call and some batches of {n}\n" for n in range(LINES)))
     grep: timing.Command = [build / "tests" / "benchmark" / "provider" / "grep", PATTERN, text]
     record = build / "bin" / "babelcall-record"
-    subprocess.check_output([record, "-o", ours, "--fast", "--functions", *grep])
+    subprocess.check_output([record, "-o", ours, "--functions", *grep])
     subprocess.check_output([*UFTRACE, "-d", theirs, *grep])
 
     report: timing.Command = ["babeltrace2", ours, "-c", "sink.calls.report"]
@@ -115,7 +137,7 @@ def reading_rows(build: Path, runs: int, scratch: Path) -> list[Row]:
 
 def measure(build: Path, runs: int, *, with_reading: bool = True) -> list[str]:
     """The lines of a Markdown table. Each figure is the median over `runs` runs."""
-    rows = writing_rows(build, runs)
+    rows = [starting_row(build, runs), *writing_rows(build, runs)]
     if with_reading:
         with tempfile.TemporaryDirectory() as folder:
             rows += reading_rows(build, runs, Path(folder))

@@ -227,7 +227,7 @@ def main() -> None:
     if "provider" in parts:
         print("### The provider\n", *provider.measure(build, options.runs), sep="\n")
     if "batches" in parts:
-        print("\n### Batches\n", *batches.measure(build, options.runs), sep="\n")
+        print("\n### The recorder\n", *batches.measure(build, options.runs), sep="\n")
 
 
 if __name__ == "__main__":

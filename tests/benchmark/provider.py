@@ -23,14 +23,14 @@ LANGUAGES = {"C": "traced_c", "C++": "traced_cpp"}
 WRAPPED = {"C": "wrapped_c", "C++": "wrapped_cpp"}
 
 
-def means(cases: dict[str, Callable[[], str]]) -> dict[str, float]:
+def means(cases: dict[str, Callable[[], str]], count: int) -> dict[str, float]:
     """One run. It takes the cases in turn, so that a change in load touches all alike."""
-    turns = [{name: float(case()) for name, case in cases.items()} for _ in range(TURNS_PER_RUN)]
+    turns = [{name: float(case()) for name, case in cases.items()} for _ in range(count)]
     return {name: statistics.mean(turn[name] for turn in turns) for name in cases}
 
 
-def medians(runs: int, cases: dict[str, Callable[[], str]]) -> dict[str, float]:
-    results = [means(cases) for _ in range(runs)]
+def medians(runs: int, cases: dict[str, Callable[[], str]], turns: int = TURNS_PER_RUN) -> dict[str, float]:
+    results = [means(cases, turns) for _ in range(runs)]
     return {name: statistics.median(result[name] for result in results) for name in cases}
 
 

@@ -20,6 +20,14 @@ from provider import PROGRAMS, call, compiler
 
 NATIVE = DATA / "native"
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+UNCAUGHT = """
+    #include <babelcall/call.hpp>
+    #include <cstdio>
+    #include <stdexcept>
+    struct Loud { ~Loud() { std::fputs("unwound", stderr); } };
+    int fail() { Loud loud; throw std::runtime_error{"bad"}; }
+    int main() { Loud loud; return babelcall::trace("outer", [] { return fail(); }); }
+"""
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="it needs root")
 

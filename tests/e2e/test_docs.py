@@ -1,5 +1,6 @@
 """The documentation's commands work, and its manual pages match the components."""
 
+import os
 import re
 import shlex
 import shutil
@@ -7,7 +8,11 @@ import subprocess
 
 import lttng
 import pytest
-from harness import BUILD, DATA, ROOT, TIMEOUT, environment, events, named, run
+from functions import Report
+from harness import DATA, ROOT, TIMEOUT, environment, run
+from provider import call
+
+pytest_plugins = ["provider"]
 
 PAGES = ROOT / "doc" / "man"
 GUIDES = [ROOT / "README.md", ROOT / "doc" / "recipes.md", ROOT / "doc" / "trace-compass.md"]
@@ -38,6 +43,7 @@ def folder(tmp_path):
     for name in ("lttng-trace", "kernel-trace"):
         shutil.copytree(DATA / "lttng" / "calls", tmp_path / name)
     shutil.copytree(DATA / "functions-32" / "trace", tmp_path / "function-trace")
+    shutil.copytree(DATA / "recording" / "trace", tmp_path / "trace")
     shutil.copy(DATA / "functions-32" / "add.nm", tmp_path / "app.nm")
     (tmp_path / "target-root").mkdir()
     return tmp_path
@@ -76,16 +82,18 @@ def test_the_commands_of_the_guides_work(block, folder):
     shell(block, folder)
 
 
-def test_the_remote_recipe_works(folder):
+def test_the_remote_recipe_works(folder, installed):
     on_target, on_collector = filter(is_remote, shell_blocks(ROOT / "doc" / "recipes.md"))
-    app = folder / "app"
-    app.write_text(f"#!/bin/sh\nexec {BUILD}/tests/benchmark/provider/traced_c 50\n")
-    app.chmod(0o755)
+    loop = ROOT / "tests" / "benchmark" / "provider" / "loop.c"
+    call("cc", "-finstrument-functions", loop, loop.with_name("plain.c"), "-o", folder / "app")
     private_lttng = shlex.join([*lttng.NOT_ROOT, shutil.which("lttng"), "-n", lttng.NO_GROUP])
     with lttng.session_daemon() as target, lttng.relay_daemon(folder / "relayed") as relay:
         script = on_target.replace("collector", f"127.0.0.1:{relay.control_port}:{relay.data_port}")
-        shell(f'lttng() {{ {private_lttng} "$@"; }}\n{script}', folder, target.environment())
-    assert len(named(events(folder / "relayed"), "ouroboros:call_exit")) >= 50
+        script = script.replace("./app", "./app 40")
+        env = target.environment(PATH=f"{installed.record.parent}:{os.environ['PATH']}")
+        shell(f'lttng() {{ {private_lttng} "$@"; }}\n{script}', folder, env)
+    (folder / "app").unlink()
+    assert Report(folder / "relayed").calls["add"] == 50
     assert " add\n" in shell(on_collector, folder)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import BUILD, DATA, ROOT, TIMEOUT, run
+from provider import ONLY_C
 
 PLUGINS = {f"babeltrace-plugin-{name}.so" for name in ("calls", "mojo", "ouroboros")}
 PROFILE = DATA / "mojo" / "v3_gc.mojo"
@@ -104,29 +105,36 @@ def test_the_plugins_come_with_their_data_and_nothing_of_the_provider(tmp_path):
 
 def test_the_plugins_alone_need_no_lttng(tmp_path):
     configure(tmp_path, "-DBABELCALL_BUILD_PROVIDER=OFF")
-    assert "lttng-ust" not in (tmp_path / "CMakeCache.txt").read_text()
+    assert "LTTNG_UST" not in (tmp_path / "CMakeCache.txt").read_text()
     targets = call("cmake", "--build", tmp_path, "--target", "help")
     assert "babeltrace-plugin-calls" in targets
     assert "babelcall-ust" not in targets
 
 
+def test_the_recorder_needs_no_babeltrace(tmp_path):
+    configure(tmp_path, "-DBABELCALL_BUILD_PLUGINS=OFF")
+    assert "babeltrace2" not in (tmp_path / "CMakeCache.txt").read_text()
+    assert "babelcall-record" in call("cmake", "--build", tmp_path, "--target", "help")
+    assert "babeltrace" not in call("readelf", "--dynamic", BUILD / "bin" / "babelcall-record")
+
+
 @needs_lowdown
 def test_the_provider_alone_needs_no_babeltrace_and_brings_its_page(tmp_path):
     build, stage = tmp_path / "build", tmp_path / "stage"
-    configure(build, "-DBABELCALL_BUILD_PLUGINS=OFF", "-DCMAKE_INSTALL_PREFIX=/usr")
+    configure(build, *ONLY_C, "-DCMAKE_INSTALL_PREFIX=/usr")
     call("cmake", "--build", build, SOURCE_DATE_EPOCH=86400)
     output = call("cmake", "--install", build, DESTDIR=stage)
 
     assert "babeltrace2" not in (build / "CMakeCache.txt").read_text() + output
     assert list(stage.rglob("libbabelcall-ust.so.0"))
     manual = stage / "usr" / "share" / "man"
-    assert files(manual) == {"man1/babelcall-record.1", "man3/babelcall-ust.3"}
+    assert files(manual) == {"man3/babelcall-ust.3"}
     assert '"1970-01-02"' in (manual / "man3" / "babelcall-ust.3").read_text()
 
 
 def test_without_lowdown_only_the_pages_are_missing(tmp_path):
     build, prefix = tmp_path / "build", tmp_path / "prefix"
-    output = configure(build, "-DBABELCALL_BUILD_PLUGINS=OFF", "-DBABELCALL_LOWDOWN=OFF")
+    output = configure(build, *ONLY_C, "-DBABELCALL_LOWDOWN=OFF")
     assert "the manual pages will not be built" in output
     call("cmake", "--build", build)
     call("cmake", "--install", build, "--prefix", prefix)

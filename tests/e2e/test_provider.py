@@ -128,11 +128,11 @@ def test_a_recording_may_start_and_stop_in_mid_call(sessiond, tmp_path):
     assert seen == [(ENTRY, "add"), (EXIT, "add"), (ENTRY, "nest")]
 
 
-@pytest.mark.parametrize(("setting", "expected_events"), [("1", 6), ("0", 0)])
-def test_a_child_hears_of_a_later_recording_if_it_registers(
-    sessiond, tmp_path, setting, expected_events
+@pytest.mark.parametrize(("preload", "expected_events"), [("liblttng-ust-fork.so.1", 6), ("", 0)])
+def test_a_child_hears_of_a_later_recording_with_lttngs_preload(
+    sessiond, tmp_path, preload, expected_events
 ):
-    env = {"BABELCALL_REGISTER_CHILDREN": setting, "ASAN_OPTIONS": "detect_leaks=0"}
+    env = {"LD_PRELOAD": preload, "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"}
     with sessiond.start(STEPPER, env=env) as stepper:
         tell(stepper, None)
         child = tell(stepper, "daemon")

@@ -7,7 +7,6 @@ import shutil
 
 import pytest
 from harness import DATA, ROOT, environment, events, named, pypi_tool
-from lttng import tell
 from provider import (
     ENTRY,
     EXAMPLES,
@@ -23,7 +22,6 @@ from provider import (
 
 pytest_plugins = ["lttng", "provider"]
 
-RECORD = EXAMPLES / "record"
 RELEASED_HEADERS = DATA / "released" / "cab6dfd" / "include"
 
 
@@ -36,7 +34,8 @@ def test_the_library_exports_only_versioned_symbols_and_needs_only_lttng(install
 
     symbols = call("nm", "-D", "--defined-only", "-j", installed.library).stdout.split()
     header = (installed.prefix / "include" / "babelcall" / "detail" / "abi.h").read_text()
-    versions = dict(symbol.split("@@") for symbol in symbols if not symbol.startswith("BABELCALL_"))
+    versions = dict(symbol.split("@@") for symbol in symbols if symbol.startswith("babelcall_"))
+    assert all("@@" in symbol or symbol.startswith("BABELCALL_") for symbol in symbols)
     assert set(versions) == set(re.findall(r"\bbabelcall_\w+", header))
     released = (RELEASED_HEADERS / "babelcall" / "detail" / "abi.h").read_text()
     first = {name for name, version in versions.items() if version == "BABELCALL_UST_0"}
@@ -65,19 +64,6 @@ def test_a_program_built_with_the_released_headers_records(
     assert expected in exits(tmp_path / "trace")
 
 
-def test_the_child_of_a_program_built_with_the_released_headers_registers(
-    installed, sessiond, tmp_path
-):
-    installed.compile("gcc", PROGRAMS / "stepper.c", tmp_path / "stepper", f"-I{RELEASED_HEADERS}")
-    with sessiond.start(tmp_path / "stepper") as stepper:
-        tell(stepper, None)
-        child = tell(stepper, "daemon")
-        with sessiond.recording(tmp_path / "trace"):
-            tell(stepper, "add 1")
-        stepper.stdin.close()
-    assert [event["thread"] for event in events(tmp_path / "trace")] == [f"{child}.{child}"] * 2
-
-
 @pytest.mark.parametrize(("minor", "copy"), [(13, "event_write"), (99, "event_strcpy")])
 def test_an_unknown_lttng_keeps_its_own_way_to_copy_strings(tmp_path, minor, copy):
     (tmp_path / "lttng").mkdir()
@@ -85,8 +71,8 @@ def test_an_unknown_lttng_keeps_its_own_way_to_copy_strings(tmp_path, minor, cop
         f"#define LTTNG_UST_MAJOR_VERSION 2\n#define LTTNG_UST_MINOR_VERSION {minor}\n"
     )
     provider = ROOT / "plugins" / "lttng-ust"
-    folders = [f"-I{folder}" for folder in (tmp_path, provider / "src", provider / "include")]
-    code = call("cc", "-E", "-P", *folders, provider / "src" / "tracepoints.c").stdout
+    folders = [f"-I{folder}" for folder in (tmp_path, provider, provider / "include")]
+    code = call("cc", "-E", "-P", *folders, provider / "provider" / "tracepoints.c").stdout
     assert set(re.findall(r"->\s*(\w+)\(&__ctx, __ctf_tmp_string", code)) == {copy}
 
 
@@ -143,7 +129,7 @@ def test_the_c_example_builds_with_pkg_config(installed, sessiond, tmp_path, nam
 def test_an_example_builds_alone_with_find_package(installed, tmp_path, example, program, expected):
     source = shutil.copytree(EXAMPLES / example, tmp_path / "source")
     cmake_build(source, tmp_path / "build", f"-DCMAKE_PREFIX_PATH={installed.prefix}")
-    call(RECORD, f"build/{program}", cwd=tmp_path)
+    call(installed.record, f"build/{program}", cwd=tmp_path)
     assert expected in exits(tmp_path / "trace")
 
 
@@ -227,6 +213,7 @@ def test_one_timeline_merges_three_views_of_one_run(installed, tmp_path):
     tools = tmp_path / "bin"
     tools.mkdir()
     (tools / "austin").symlink_to(pypi_tool("austin"))
+    (tools / "babelcall-record").symlink_to(installed.record)
     # Only babeltrace2 may get this build's environment, which can preload a sanitizer.
     settings = [f"{k}={v}" for k, v in environment().items() if os.environ.get(k) != v]
     real = shlex.join(["env", *settings, shutil.which("babeltrace2")])

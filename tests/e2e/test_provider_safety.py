@@ -3,15 +3,17 @@
 import contextlib
 import os
 import signal
+import subprocess
 import sys
 from collections import Counter
 
 import pytest
-from harness import BUILD, SANITIZED, events, named, run
-from lttng import EVENTS, TIMEOUT, SessionDaemon, private_home, tell
+from harness import BUILD, SANITIZED, events, named
+from lttng import EVENTS, SessionDaemon, private_home
 from provider import ENTRY, EXIT
+from recorder import UNCAUGHT
 
-pytest_plugins = ["lttng"]
+pytest_plugins = ["lttng", "provider", "recorder"]
 
 PROGRAMS = BUILD / "tests" / "provider"
 FORKER = PROGRAMS / "forker"
@@ -94,29 +96,11 @@ def test_a_child_keeps_the_file_that_it_opened_in_place_of_lttngs(lttng, tmp_pat
     assert (tmp_path / "log").read_text() == "kept\n"
 
 
-def test_a_child_has_its_own_ids_in_lttngs_contexts(sessiond, tmp_path):
-    with sessiond.recording(tmp_path, start=False) as recording:
-        sessiond.lttng("add-context", "-u", f"--session={recording.name}", "-tvpid", "-tvtid")
-        recording.start()
-        output = sessiond.run(PROGRAMS / "stepper", input="add 1\ndaemon\nadd 1\n", env=ENV)
-    parent, _, child, _ = output.split()
-
-    lines = run(tmp_path).stdout.decode().splitlines()
-    for line, pid in zip(lines, [parent, parent, child, child], strict=True):
-        assert f"vpid = {pid}, vtid = {pid} " in line
-
-
-@needs_plain_build
-@pytest.mark.parametrize(("steps", "calls"), [("call", 1), ("workers", 8)])
-def test_the_child_of_a_threaded_program_hears_of_a_later_recording(
-    sessiond, tmp_path, steps, calls
-):
-    with sessiond.start(FORKER, 1, "tracing", steps, "pause", steps, "exit") as forker:
-        child = tell(forker, None)
-        with sessiond.recording(tmp_path, events=CHILDRENS_CALLS):
-            tell(forker, "go")
-        assert forker.wait(TIMEOUT) == 0
-    assert calls_by_process(tmp_path) == {child: calls}
+def test_a_child_records_into_buffers_that_are_named_files(sessiond, tmp_path):
+    mode = [f"--shm-path={tmp_path / 'buffers'}"]
+    with sessiond.recording(tmp_path / "trace", mode, events=CHILDRENS_CALLS):
+        pids = fork(sessiond, 2, "none", "call call exit")
+    assert calls_by_process(tmp_path / "trace") == dict.fromkeys(pids, 2)
 
 
 def test_a_child_evaluates_no_arguments_while_nothing_records(sessiond):
@@ -124,10 +108,9 @@ def test_a_child_evaluates_no_arguments_while_nothing_records(sessiond):
 
 
 @needs_plain_build
-def test_a_child_that_may_not_register_stays_alone_records_and_exits(sessiond, tmp_path):
+def test_a_child_that_records_stays_alone_and_exits(sessiond, tmp_path):
     with sessiond.recording(tmp_path, events=CHILDRENS_CALLS):
-        env = {"BABELCALL_REGISTER_CHILDREN": "0"}
-        pids = fork(sessiond, 10, "tracing", "call alone exit", env)
+        pids = fork(sessiond, 10, "tracing", "call alone exit")
     assert calls_by_process(tmp_path) == dict.fromkeys(pids, 1)
 
 
@@ -165,3 +148,40 @@ def test_a_linked_library_records_a_first_call_in_a_signal_handler(sessiond, tmp
         sessiond.run(PROGRAMS / "signal_host", PLUGIN, "local", "cold", env=env)
     arguments = Counter(int(entry["args"]) for entry in named(events(tmp_path), ENTRY))
     assert arguments == {0: 20, signal.SIGUSR1: 20}
+
+
+def test_main_may_leave_by_pthread_exit(lttng, shop):
+    program = shop.build("main-leaves.c", "-Wl,--no-as-needed", marks=True, functions=False)
+    assert lttng.run(program) == ""
+
+
+def test_a_childs_first_call_may_interrupt_malloc(sessiond, shop):
+    option = "-fno-asynchronous-unwind-tables"
+    program = shop.build("handler-first-call.c", option, marks=True, functions=False)
+    with sessiond.recording(shop.trace):
+        assert sessiond.run(program) == "of 10 children, 0 hung and 0 crashed\n"
+    assert list(calls_by_process(shop.trace).values()) == [1] * 10
+
+
+def test_a_child_that_no_fork_handler_sees_has_its_own_ids(sessiond, shop):
+    source = """
+        #define _GNU_SOURCE
+        #include <babelcall/call.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        void step(void) { BABELCALL_ENTER("%d", getpid()); }
+        int main(void) { step(); _Fork(); step(); wait(NULL); _exit(0); }
+    """
+    with sessiond.recording(shop.trace):
+        sessiond.run(shop.build(source, marks=True, functions=False))
+    assert sorted(calls_by_process(shop.trace).values()) == [1, 2]
+    assert all(e["thread"].startswith(e["args"]) for e in named(events(shop.trace), ENTRY))
+
+
+def test_an_uncaught_exception_aborts_where_it_was_thrown(sessiond, shop):
+    program = shop.build(UNCAUGHT, "-std=c++17", cc="g++", marks=True, functions=False)
+    with sessiond.recording(shop.trace), pytest.raises(subprocess.CalledProcessError) as failure:
+        sessiond.run("prlimit", "--core=0", program, stderr=subprocess.PIPE)
+    assert failure.value.returncode == -signal.SIGABRT
+    assert "unwound" not in failure.value.stderr
+    assert [event["@name"] for event in events(shop.trace)] == [ENTRY]

@@ -147,17 +147,19 @@ def test_a_daemon_is_awaited_and_ctrl_c_leaves_it_running(shop):
         #include <stdio.h>
         #include <unistd.h>
         void serve(void) { printf("%d\\n", getpid()); fflush(stdout); }
-        int main(void) { daemon(1, 1); do serve(); while (getchar() != EOF); }
+        void step(void) {}
+        int main(void) {
+            daemon(1, 1);
+            for (serve(); getchar() != EOF; serve())
+                for (int more_than_fits = 9000000; more_than_fits > 0; --more_than_fits) step();
+        }
     """)
     with shop.start("./app") as recorder:
         daemon = int(recorder.stdout.readline())
         assert f"waiting for app (pid {daemon})" in recorder.stderr.readline()
         recorder.send_signal(signal.SIGINT)
         assert recorder.wait(TIMEOUT) == 0
-        # More than its shared memory holds.
-        for _ in range(3000):
-            assert tell(recorder, " ") == daemon
-            recorder.stdout.readline()
+        assert tell(recorder, "") == daemon
     report = shop.report()
     assert report.calls["serve"] == 1
     assert report.json["not_recorded"] == [f"what still ran at the end: app (pid {daemon})"]
@@ -189,7 +191,7 @@ def test_the_trace_is_readable_while_the_program_runs(shop, stepper):
 
 
 def test_a_killed_recorder_leaves_the_program_running_and_a_readable_trace(shop, stepper):
-    with shop.start("sh", "-c", f"env | grep ^BABELCALL; exec {stepper}") as recorder:
+    with shop.start("sh", "-c", f"env | grep ^BABELCALL_RECORDER; exec {stepper}") as recorder:
         scratch = scratch_of(recorder.stdout.readline())
         tell(recorder, None)
         tell(recorder, "add 1000")

@@ -26,7 +26,7 @@ def test_sanitizers_find_nothing_in_the_writer(shop, sanitizers):
     for name in ("first", "other"):
         shop.build(f"void {name}(void) {{}}\n", "-shared", "-fPIC", name=f"{name}.so")
     shop.build(PROGRAMS / "batched.c", flag, marks=True)
-    shop.build(PROGRAMS / "workload.cpp", flag, "-std=c++17", name="workload", marks=True)
+    shop.build(PROGRAMS / "workload.cpp", flag, "-std=c++20", name="workload", marks=True)
     shop.build("throw.cpp", flag, name="throw")
     scenes = ["threads x", "calls 300000", "formats é", "libraries x", "signals return", "end exec"]
     commands = [*(f"./app {scene}" for scene in scenes), "./workload", "./throw"]

@@ -56,9 +56,11 @@ def test_calls_that_are_inlined_in_a_handlers_function_end_with_the_exception(sh
         INLINE void parse() { check(); }
         __attribute__((noinline)) void store() {}
         INLINE void handle() { try { parse(); } catch (int) { store(); } }
-        void again() { try { throw 2.5; } catch (...) { std::rethrow_exception(std::current_exception()); } }
+        void again() {
+            try { throw 2.5; } catch (...) { std::rethrow_exception(std::current_exception()); }
+        }
         int main() { handle(); store(); try { again(); } catch (double) {} }
-    """.replace("catch (...) { std", "catch (...) {\nstd")
+    """
     shop.record(shop.build(source, "-O2", cc=cc))
     paths = own_paths(shop)
     assert (paths["main;handle;store"], paths["main;store"], paths["main;again"]) == (1, 1, 1)
@@ -78,7 +80,7 @@ def test_exceptions_that_no_hook_sees_do_not_deepen_the_stack(shop):
 def test_a_loop_of_jumps_stays_shallow_and_is_counted(shop, options):
     shop.record(shop.build("longjmp-loop.c", *options))
     assert shop.report().calls == {"main": 1, "command": 600_000, "fail": 600_000}
-    depths = [line.count(";") for line in view("collapsed", shop.trace).splitlines()]
+    depths = [line[line.index("main") :].count(";") for line in view("collapsed", shop.trace).splitlines()]
     assert max(depths) == 2
 
 
@@ -208,7 +210,7 @@ def test_calls_in_flight_weigh_the_same_in_every_view(shop):
     report = shop.report()
     (hung,) = [each for each in report.json["in_flight"] if each["function"] == "take_b"]
     own = report.functions["take_b"]["self_ns"]
-    assert own == hung["open_ns"] > 0
+    assert report.functions["take_b"]["total_ns"] == hung["open_ns"] >= own > 1000 * MS
     folded = re.search(r";take_b[^;\n]* (\d+)\n", view("collapsed", shop.trace))
     assert int(folded[1]) == pytest.approx(own / 1000, abs=1)
     profiles = json.loads(view("speedscope", shop.trace))["profiles"]

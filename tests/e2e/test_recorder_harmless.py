@@ -8,6 +8,7 @@ import sys
 import pytest
 from harness import SANITIZED, pypi_tool
 from provider import PRELOAD_NAME, PROGRAMS, call
+from recorder import UNCAUGHT
 
 pytest_plugins = ["provider", "recorder"]
 
@@ -133,16 +134,6 @@ def test_a_program_that_forbids_itself_the_clock_runs_on_unrecorded(shop):
 
 def test_a_filter_that_a_program_inherits_does_not_kill_it(shop):
     assert shop.record(shop.build(SANDBOXED), "exec").stdout == "ok\n"
-
-
-UNCAUGHT = """
-    #include <babelcall/call.hpp>
-    #include <cstdio>
-    #include <stdexcept>
-    struct Loud { ~Loud() { std::fputs("unwound", stderr); } };
-    int fail() { Loud loud; throw std::runtime_error{"bad"}; }
-    int main() { Loud loud; return babelcall::trace("outer", [] { return fail(); }); }
-"""
 
 
 @pytest.mark.parametrize("cc", ["g++", "clang++"])

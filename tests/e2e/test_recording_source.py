@@ -127,7 +127,9 @@ def test_a_stripped_target_is_named_by_sysroot_or_symbols(shop, options):
     for values in choices:
         assert shop.report(**values).calls == CALLS
         source = component("source.calls.recording", inputs=[shop.trace], **values)
-        assert Report(*source, *component("filter.calls.select", hide="main")).calls["slow"] == 2
+        assert Report(*source).calls == CALLS
+        for name in ("expand", "select"):
+            assert shop.report(*component(f"filter.calls.{name}", **values)).calls == CALLS
 
 
 @pytest.mark.parametrize("filters", [[], component("filter.calls.expand")])

@@ -21,6 +21,11 @@ class Names final : public batch::FunctionNames {
                 &marked_[index]};
     }
 
+    batch::Function keep(std::string_view, std::string_view, std::uint32_t line) override
+    {
+        return find(nullptr, {.address = line});
+    }
+
     bool is_name_of(std::string_view marked_name, std::string_view function) const override
     {
         return marked_name == function;
@@ -43,6 +48,11 @@ private:
     void on_call_exit(const model::Stamp& stamp, const model::CallExit& exit) override
     {
         check(stamp, exit.function, exit.value, exit.thread, exit.call_id);
+    }
+
+    void on_process_start(const model::Stamp& stamp, const model::ProcessStart& start) override
+    {
+        check(stamp, start.command);
     }
 
     /// Copying lets the sanitizer see each text.
@@ -77,7 +87,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         while (input.remaining_bytes() > 0) {
             batch::Event event{.records = texts.emplace_back(input.ConsumeRandomLengthString())};
             batch::Contents contents;
-            contents.parse(event.records);
+            event.version = input.ConsumeBool() ? 1 : batch::latest_version;
+            contents.parse(event.records, event.version);
             event.record_count = input.ConsumeBool() ? number(input) : contents.records().size();
             for (auto* each : {&event.pid, &event.program, &event.writer, &event.first_record,
                                &event.begin_ticks, &event.end_ticks}) {

@@ -10,7 +10,7 @@
 
 namespace babelcall::plugin {
 
-/// Sends one recording. Where only readers of records follow, it sends the batches as they are.
+/// Sends one recording. Where our own filters or views follow, it sends the batches as they are.
 class RecordingIterator final : public bt2::Iterator {
 public:
     RecordingIterator(const bt2::IteratorSetup& setup, const RecordingSource::Input& input,
@@ -51,7 +51,7 @@ private:
     /// The source's own `sysroot` and `symbols` can take effect only if it names the calls itself.
     bool sends_batches() const
     {
-        return downstream().wants_only_records && !options_.sources.list &&
+        return downstream().decodes_batches && !options_.sources.list &&
                options_.sources.sysroot == "/";
     }
     /// Returns false at the end.

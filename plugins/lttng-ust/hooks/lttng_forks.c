@@ -3,13 +3,13 @@
 // another thread held a lock. So this tells it only in a program that has it, and has one thread.
 #include "hooks/hooks.h"
 #include "hooks/next.h"
+#include "process/fork_word.h"
 #include "process/libraries.h"
 #include "process/thread_census.h"
 #include "writer/system.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
 #include <signal.h>
 
 /// Null unless LTTng-UST is being told of this thread's fork.
@@ -63,6 +63,6 @@ void prepare_lttng_for_forks(void)
 {
     // Earlier versions hold a lock while handlers run, and LTTng-UST's own threads fork too.
     if (__GLIBC_PREREQ(2, 36)) {
-        pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+        run_at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
     }
 }

@@ -1,49 +1,61 @@
 #include "process/libraries.h"
 
+#include <dlfcn.h>
 #include <link.h>
-#include <string.h>
+#include <stddef.h>
 
-struct Search {
-    /// DT_NEEDED or DT_SONAME.
-    int tag;
-    const char* name;
-};
+// musl lacks it, and would refuse the whole library.
+#pragma weak dladdr1
 
-static int search_object(struct dl_phdr_info* object, size_t size, void* data)
+/// A sanitizer's strcmp() does not work before the sanitizer has started.
+static bool is_same_text(const char* one, const char* other)
 {
-    (void)size;
-    const struct Search* search = data;
-    ElfW(Addr) dynamic = 0;
-    for (int i = 0; i < object->dlpi_phnum; ++i) {
-        if (object->dlpi_phdr[i].p_type == PT_DYNAMIC) {
-            dynamic = object->dlpi_addr + object->dlpi_phdr[i].p_vaddr;
-        }
+    for (; *one != '\0' && *one == *other; ++one) {
+        ++other;
     }
-    // NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as numbers.
-    const ElfW(Dyn)* entries = (const ElfW(Dyn)*)dynamic;
+    return *one == *other;
+}
+
+static bool has_entry(const struct link_map* object, int tag, const char* name)
+{
     ElfW(Addr) strings = 0;
-    for (const ElfW(Dyn)* each = entries; each != NULL && each->d_tag != DT_NULL; ++each) {
+    for (const ElfW(Dyn)* each = object->l_ld; each != NULL && each->d_tag != DT_NULL; ++each) {
         strings = each->d_tag == DT_STRTAB ? each->d_un.d_ptr : strings;
     }
     // The loader relocates this entry only where the table is writable.
-    strings += strings < object->dlpi_addr ? object->dlpi_addr : 0;
-    for (const ElfW(Dyn)* each = entries; each != NULL && each->d_tag != DT_NULL; ++each) {
-        if (each->d_tag == search->tag &&
-            strcmp((const char*)(strings + each->d_un.d_val), search->name) == 0) {
-            return 1;
+    strings += strings < object->l_addr ? object->l_addr : 0;
+    for (const ElfW(Dyn)* each = object->l_ld; each != NULL && each->d_tag != DT_NULL; ++each) {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+        if (each->d_tag == tag && is_same_text((const char*)(strings + each->d_un.d_val), name)) {
+            return true;
         }
     }
-    // NOLINTEND(performance-no-int-to-ptr)
-    return 0;
+    return false;
+}
+
+/// Sanitizers replace dl_iterate_phdr() too, so this follows the loader's list from our own entry.
+static bool any_object_has(int tag, const char* name)
+{
+    static const char ours = 0;
+    struct link_map* object = NULL;
+    if (dladdr1 == NULL || dladdr1(&ours, &(Dl_info){0}, (void**)&object, RTLD_DL_LINKMAP) == 0) {
+        return false;
+    }
+    while (object->l_prev != NULL) {
+        object = object->l_prev;
+    }
+    while (object != NULL && !has_entry(object, tag, name)) {
+        object = object->l_next;
+    }
+    return object != NULL;
 }
 
 bool library_is_needed(const char* soname)
 {
-    return dl_iterate_phdr(search_object, &(struct Search){DT_NEEDED, soname}) != 0;
+    return any_object_has(DT_NEEDED, soname);
 }
 
 bool lttng_hears_of_forks(void)
 {
-    return dl_iterate_phdr(search_object, &(struct Search){DT_SONAME, "liblttng-ust-fork.so.1"}) !=
-           0;
+    return any_object_has(DT_SONAME, "liblttng-ust-fork.so.1");
 }

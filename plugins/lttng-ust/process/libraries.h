@@ -1,5 +1,5 @@
-// Which libraries a process has. These allocate nothing and leave dlerror() alone, but take the
-// loader's lock.
+// Which libraries a process has. These allocate nothing and leave dlerror() alone. Call them from a
+// constructor, or while the program has one thread.
 #pragma once
 
 #include <stdbool.h>

@@ -189,7 +189,7 @@ std::size_t Recorder::read_round()
         admit(greeting, round);
         may_have_deserters_ = true;
     }
-    const std::int64_t clock_offset = reads_cycles_ ? 0 : read_clock_offset();
+    const std::int64_t clock_offset = read_clock_offset();
     std::size_t words = 0;
     for (Program& program : programs_) {
         words += program.reader.read(round, clock_offset);
@@ -292,7 +292,8 @@ int Recorder::run(const std::function<void()>& check_helpers)
         program.memory.discard_chunks();
     }
     while (!command_status_) {
-        wait(-1);
+        wait(progress_period_ns / ns_per_ms);
+        check_helpers();
     }
     return *command_status_;
 }

@@ -24,7 +24,7 @@ babelcall_add_call_benchmark(file_per_record file_per_record.c)
 pkg_check_modules(BENCHMARK_LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust)
 babelcall_add_call_benchmark(bare_tracepoints bare_tracepoints.c PkgConfig::BENCHMARK_LTTNG_UST)
 target_include_directories(call-bare_tracepoints PRIVATE
-  ${PROJECT_SOURCE_DIR}/plugins/lttng-ust/provider ${PROJECT_SOURCE_DIR}/plugins/lttng-ust/include)
+  ${PROJECT_SOURCE_DIR}/plugins/lttng-ust ${PROJECT_SOURCE_DIR}/plugins/lttng-ust/include)
 
 babelcall_add_call_benchmark(for_uftrace plain.c)
 target_compile_options(call-for_uftrace PRIVATE -pg)

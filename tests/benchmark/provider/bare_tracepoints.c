@@ -1,7 +1,7 @@
 // The provider's two tracepoints with constant payloads of the same size: LTTng's share of a call.
 #define LTTNG_UST_TRACEPOINT_CREATE_PROBES
 #define LTTNG_UST_TRACEPOINT_DEFINE
-#include "tracepoints.h"
+#include "provider/tracepoints.h"
 
 #include "add.h"
 

@@ -1,4 +1,4 @@
-// The least that timing a call can cost: two reads of the clock that batches use.
+// The least that timing a call can cost: two reads of the monotonic clock.
 #include "add.h"
 
 #include <stdint.h>
@@ -8,13 +8,9 @@ static volatile uint64_t latest;
 
 static void read_clock(void)
 {
-#ifdef __x86_64__
-    latest = __builtin_ia32_rdtsc();
-#else
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     latest = (uint64_t)now.tv_nsec;
-#endif
 }
 
 int add(int a, int b)

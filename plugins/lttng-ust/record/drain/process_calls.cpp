@@ -10,13 +10,13 @@ namespace {
 
 using batch::NoteKind;
 
-/// A text of a record, fit for a batch.
+/// A text of a record, fit for a batch. The writer has cleaned it, unless the program is faulty.
 class CleanText {
 public:
     explicit CleanText(std::string_view bytes, std::size_t limit = MOST_TEXT_BYTES)
         : view_{bytes.substr(0, limit)}
     {
-        if (!text::is_clean(view_)) {
+        if (!text::is_utf8(view_)) {
             // Cleaning makes up to six bytes of one.
             view_ = cleaned_ = text::clean(view_.substr(0, limit / 6));
         }
