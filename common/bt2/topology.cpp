@@ -78,7 +78,8 @@ void follow_down(const bt_port_output* output, Downstream& found, bool is_decode
     found.own_port_count = std::max(found.own_port_count,
                                     static_cast<std::size_t>(std::ranges::count_if(ports, is_own)));
     for (std::uint64_t i = 0; i < bt_component_filter_get_output_port_count(filter); ++i) {
-        follow_down(bt_component_filter_borrow_output_port_by_index_const(filter, i), found, is_decoded);
+        follow_down(bt_component_filter_borrow_output_port_by_index_const(filter, i), found,
+                    is_decoded);
     }
 }
 

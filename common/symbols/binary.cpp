@@ -97,8 +97,8 @@ std::optional<Function> Binary::function_at(std::uint64_t offset) const
     const std::uint64_t address = first_value_ + offset;
     auto found = symbols_.find(address);
     // The clones of a function with `target_clones` give the address of their common stub.
-    if (const auto ifunc = found == symbols_.end() && file_ ? file_->ifunc_behind(address)
-                                                            : std::nullopt) {
+    if (const auto ifunc =
+            found == symbols_.end() && file_ ? file_->ifunc_behind(address) : std::nullopt) {
         found = symbols_.find(*ifunc);
     }
     if (found == symbols_.end()) {

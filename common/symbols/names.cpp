@@ -56,7 +56,8 @@ std::string type_name(const std::string& mangled)
 
 std::string function_name(std::string_view symbol)
 {
-    for (const std::string_view suffix : {"@", ".lto_priv.", ".localalias", ".llvm.", ".__uniq.", ".resolver", ".ifunc"}) {
+    for (const std::string_view suffix :
+         {"@", ".lto_priv.", ".localalias", ".llvm.", ".__uniq.", ".resolver", ".ifunc"}) {
         symbol = symbol.substr(0, symbol.find(suffix, 1));
     }
     // The demangler would take a C function named `f` for the type `float`.
@@ -72,7 +73,8 @@ bool is_name_of(std::string_view marked_name, std::string_view function)
     for (std::size_t at = function.find(word); at != nowhere; at = function.find(word, at + 1)) {
         const std::string_view rest = function.substr(at + word.size());
         if ((at == 0 || !is_in_identifier(function[at - 1])) &&
-            (rest.empty() || rest.find_first_of("(<[") == 0 || rest.starts_with(" <") || rest.starts_with(" |"))) {
+            (rest.empty() || rest.find_first_of("(<[") == 0 || rest.starts_with(" <") ||
+             rest.starts_with(" |"))) {
             return true;
         }
     }

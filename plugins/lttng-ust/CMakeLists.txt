@@ -61,9 +61,6 @@ if(NOT BABELCALL_BUILD_PROVIDER)
 endif()
 
 pkg_check_modules(BABELCALL_LTTNG_UST REQUIRED IMPORTED_TARGET lttng-ust>=2.13)
-# LTTng-UST's pkg-config file leaves out the library that attaches probes.
-find_library(BABELCALL_LTTNG_UST_TRACEPOINT lttng-ust-tracepoint
-             HINTS ${BABELCALL_LTTNG_UST_LIBDIR} REQUIRED)
 
 # The library is plain C, so that a C program needs no C++ runtime to be traced.
 add_library(babelcall-ust SHARED ${shared_sources}
@@ -85,7 +82,7 @@ if(BABELCALL_SANITIZERS MATCHES undefined)
   set_source_files_properties(provider/call.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=alignment)
 endif()
 target_link_libraries(babelcall-ust PRIVATE $<BUILD_INTERFACE:babelcall-provider>
-  PkgConfig::BABELCALL_LTTNG_UST ${BABELCALL_LTTNG_UST_TRACEPOINT} Threads::Threads)
+  PkgConfig::BABELCALL_LTTNG_UST Threads::Threads)
 # LTTng-UST cannot safely unload a provider that a recording uses, hence nodelete.
 target_link_options(babelcall-ust PRIVATE
   LINKER:--version-script=${version_script} LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

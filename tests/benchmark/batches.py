@@ -34,7 +34,9 @@ def run_in_scratch_folder(*command: str | Path | int) -> tuple[str, float, float
     with tempfile.TemporaryDirectory() as folder:
         cpu, wall = timing.children_cpu_seconds(), time.perf_counter()
         words = [str(word) for word in command]
-        output = subprocess.run(words, cwd=folder, text=True, capture_output=True, check=True).stdout
+        output = subprocess.run(
+            words, cwd=folder, text=True, capture_output=True, check=True
+        ).stdout
         return output, time.perf_counter() - wall, timing.children_cpu_seconds() - cpu
 
 

@@ -29,7 +29,9 @@ def means(cases: dict[str, Callable[[], str]], count: int) -> dict[str, float]:
     return {name: statistics.mean(turn[name] for turn in turns) for name in cases}
 
 
-def medians(runs: int, cases: dict[str, Callable[[], str]], turns: int = TURNS_PER_RUN) -> dict[str, float]:
+def medians(
+    runs: int, cases: dict[str, Callable[[], str]], turns: int = TURNS_PER_RUN
+) -> dict[str, float]:
     results = [means(cases, turns) for _ in range(runs)]
     return {name: statistics.median(result[name] for result in results) for name in cases}
 

@@ -62,7 +62,13 @@ class Workshop:
             options.append(f"-Wl,-rpath,{self.installed.library.parent}")
         program = self.folder / name
         program.parent.mkdir(exist_ok=True)
-        call(compiler(cc or ("g++" if path.suffix == ".cpp" else "gcc")), path, "-o", program, *options)
+        call(
+            compiler(cc or ("g++" if path.suffix == ".cpp" else "gcc")),
+            path,
+            "-o",
+            program,
+            *options,
+        )
         return program
 
     def build_scenes(self, kind):

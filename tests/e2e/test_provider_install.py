@@ -29,7 +29,6 @@ def test_the_library_exports_only_versioned_symbols_and_needs_only_lttng(install
     dynamic = call("readelf", "--dynamic", installed.library).stdout
     assert "soname: [libbabelcall-ust.so.0]" in dynamic
     assert "liblttng-ust.so" in dynamic
-    assert "liblttng-ust-tracepoint.so" in dynamic
     assert not re.search(r"babeltrace|libstdc\+\+", dynamic)
 
     symbols = call("nm", "-D", "--defined-only", "-j", installed.library).stdout.split()

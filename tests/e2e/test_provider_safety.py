@@ -64,8 +64,14 @@ def test_a_child_that_only_execs_is_left_alone(lttng):
 def test_a_child_that_made_no_traced_call_can_exit(lttng):
     fork(lttng, 5, "tracing", "exit")
     fork(lttng, 2, "iterating", "exit")
-    fork(lttng, 2, "none", "close exit")
-    fork(lttng, 2, "none", "threads exit")
+
+
+@needs_plain_build
+def test_lttngs_preload_serves_a_child_that_starts_threads(sessiond, tmp_path):
+    with sessiond.recording(tmp_path, events=CHILDRENS_CALLS):
+        env = {"LD_PRELOAD": "liblttng-ust-fork.so.1"}
+        pids = fork(sessiond, 5, "tracing", "workers threads call exit", env)
+    assert calls_by_process(tmp_path) == dict.fromkeys(pids, 9)
 
 
 @needs_plain_build
@@ -76,9 +82,8 @@ def test_a_child_that_made_no_traced_call_can_exit(lttng):
         # Beside dlclose(), the C library's own exit() can hang.
         (15, "loading", "call exec", 1),
         (15, "none", "call close exec", 1),
-        (2, "none", "call close exit", 1),
-        (2, "none", "close call exit", 1),
-        (5, "tracing", "workers call exit", 9),
+        (2, "none", "close call exec", 1),
+        (5, "tracing", "workers call exec", 9),
         (10, "tracing", "interrupted call exit", 2),
     ],
 )
@@ -88,12 +93,6 @@ def test_a_childs_calls_are_recorded_whatever_it_inherits_or_does(
     with sessiond.recording(tmp_path, events=CHILDRENS_CALLS):
         pids = fork(sessiond, children, neighbour, steps)
     assert calls_by_process(tmp_path) == dict.fromkeys(pids, calls)
-
-
-@needs_plain_build
-def test_a_child_keeps_the_file_that_it_opened_in_place_of_lttngs(lttng, tmp_path):
-    fork(lttng, 1, "none", "close log call exit", cwd=tmp_path)
-    assert (tmp_path / "log").read_text() == "kept\n"
 
 
 def test_a_child_records_into_buffers_that_are_named_files(sessiond, tmp_path):

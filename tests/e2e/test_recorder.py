@@ -119,7 +119,9 @@ def test_any_user_can_record(installed, shop):
 def test_it_records_as_the_first_process_of_a_container(shop, own_proc):
     shop.build("daemon.c")
     script = 'mount -t tmpfs -o ro none /dev/shm && exec "$@"'
-    shop.record("./app", "detach", before=["unshare", "-rmnpf", *own_proc, "sh", "-c", script, "sh"])
+    shop.record(
+        "./app", "detach", before=["unshare", "-rmnpf", *own_proc, "sh", "-c", script, "sh"]
+    )
     assert shop.report().calls["serve"] == 20
 
 
@@ -224,7 +226,9 @@ def test_what_is_lost_while_the_recorder_is_stopped_is_counted(shop, stepper):
 
 @needs_namespaces
 def test_a_full_disk_leaves_the_program_running_and_a_readable_trace(shop, stepper):
-    script = 'mount -t tmpfs -o size=1m none disk; "$@"; status=$?; cp -r disk/t trace; exit $status'
+    script = (
+        'mount -t tmpfs -o size=1m none disk; "$@"; status=$?; cp -r disk/t trace; exit $status'
+    )
     (shop.folder / "disk").mkdir()
     before = ["unshare", "-rm", "sh", "-c", script, "sh"]
     result = shop.record("-o", "disk/t", stepper, before=before, input="add 9000000\n", status=125)

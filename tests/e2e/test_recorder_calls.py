@@ -80,7 +80,9 @@ def test_exceptions_that_no_hook_sees_do_not_deepen_the_stack(shop):
 def test_a_loop_of_jumps_stays_shallow_and_is_counted(shop, options):
     shop.record(shop.build("longjmp-loop.c", *options))
     assert shop.report().calls == {"main": 1, "command": 600_000, "fail": 600_000}
-    depths = [line[line.index("main") :].count(";") for line in view("collapsed", shop.trace).splitlines()]
+    depths = [
+        line[line.index("main") :].count(";") for line in view("collapsed", shop.trace).splitlines()
+    ]
     assert max(depths) == 2
 
 
@@ -155,16 +157,22 @@ def test_a_coroutines_mark_may_end_on_another_thread(shop):
     """
     shop.record(shop.build(source, "-std=c++20", cc="g++", marks=True, functions=False))
     report = shop.report()
-    assert (report.json["calls"], report.json["orphan_exits"], report.json["in_flight"]) == (100, 0, [])
+    assert (report.json["calls"], report.json["orphan_exits"], report.json["in_flight"]) == (
+        100,
+        0,
+        [],
+    )
 
 
 def test_a_call_ends_with_its_thread_or_its_process(shop):
     shop.record(shop.build("thread-exit.c"), "exit")
     for report in (shop.report(), shop.report(*SELECT)):
         states = sorted((each["function"], each["state"]) for each in report.json["in_flight"])
-        assert states == [("finish", "process_ended"), ("main", "process_ended")] + [
-            ("worker", "thread_ended")
-        ] * 2
+        assert (
+            states
+            == [("finish", "process_ended"), ("main", "process_ended")]
+            + [("worker", "thread_ended")] * 2
+        )
         main, idle, worker = (report.functions[name] for name in ("main", "idle", "worker"))
         assert 20 * MS <= worker["total_ns"] <= 2 * (main["total_ns"] - idle["total_ns"])
         assert (main["calls"], main["in_flight"], main["total_ns"] >= 310 * MS) == (0, 1, True)
@@ -240,7 +248,9 @@ def test_a_mark_is_its_own_functions_call_and_no_others(shop, cc, level):
     shop.record(shop.build(source, "-std=c++17", level, cc=cc, marks=True))
     paths = own_paths(shop)
     assert paths == {"main": 1, "main;Cache::get": 1, "main;Cache::get;get": 1} | {
-        f"main;{name}{callee}": 1 for name in ("scoped", "traced", "step") for callee in ("", ";key")
+        f"main;{name}{callee}": 1
+        for name in ("scoped", "traced", "step")
+        for callee in ("", ";key")
     }
     assert {entry["args"] for entry in named(events(shop.trace), ENTRY)} == {"", "1", "7"}
 

@@ -139,7 +139,9 @@ def test_a_filter_that_a_program_inherits_does_not_kill_it(shop):
 @pytest.mark.parametrize("cc", ["g++", "clang++"])
 def test_an_uncaught_exception_aborts_where_it_was_thrown(shop, cc):
     program = shop.build(UNCAUGHT, "-std=c++17", cc=cc, marks=True)
-    errors = shop.record(program, before=["prlimit", "--core=0"], status=128 + signal.SIGABRT).stderr
+    errors = shop.record(
+        program, before=["prlimit", "--core=0"], status=128 + signal.SIGABRT
+    ).stderr
     assert "what():  bad" in errors
     assert "unwound" not in errors
     assert shop.report().json["in_flight"][-1]["function"] == "fail()"

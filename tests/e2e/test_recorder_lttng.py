@@ -62,7 +62,9 @@ def test_cpp_marks_give_the_same_calls_and_values_in_every_way(shop, sessiond):
 
 def test_wrapped_code_gives_the_same_calls_and_values_in_every_way(shop, sessiond):
     benchmark = PROGRAMS.parents[1] / "benchmark" / "provider"
-    program = shop.build(benchmark / "wrapped_c.c", benchmark / "loop.c", marks=True, functions=False)
+    program = shop.build(
+        benchmark / "wrapped_c.c", benchmark / "loop.c", marks=True, functions=False
+    )
     assert len(assert_same_in_three_ways(shop, sessiond, program, 2000)) == 5000
 
 
@@ -129,7 +131,9 @@ def test_a_session_that_starts_late_has_names_without_the_binary(shop, sessiond)
 
 
 def test_with_no_session_at_all_the_calls_are_lost_and_it_says_so(shop, stepper, sessiond):
-    result = shop.record("--lttng", stepper, input="add 2\n", env=sessiond.environment(), status=125)
+    result = shop.record(
+        "--lttng", stepper, input="add 2\n", env=sessiond.environment(), status=125
+    )
     assert "not recorded: 4 entries and exits" in result.stderr
 
 
@@ -214,7 +218,9 @@ def test_begin_is_refused_on_batches_and_the_cure_is_exact(sent):
 
 
 @pytest.mark.parametrize(
-    "before", [[], pytest.param(["unshare", "-r"], marks=needs_namespaces)], ids=["plain", "unshare"]
+    "before",
+    [[], pytest.param(["unshare", "-r"], marks=needs_namespaces)],
+    ids=["plain", "unshare"],
 )
 def test_other_events_stay_inside_the_calls_that_made_them(shop, before):
     program = shop.build(SPEAKER, "-llttng-ust")
@@ -321,11 +327,14 @@ def test_it_says_that_the_daemon_died(shop):
 
 @needs_namespaces
 def test_a_full_disk_leaves_the_program_running_and_its_events_readable(shop):
-    script = 'mount -t tmpfs -o size=4m none disk; "$@"; status=$?; cp -r disk/t trace; exit $status'
+    script = (
+        'mount -t tmpfs -o size=4m none disk; "$@"; status=$?; cp -r disk/t trace; exit $status'
+    )
     (shop.folder / "disk").mkdir()
     program = shop.build(SPEAKER, "-llttng-ust", functions=False)
+    command = ["sh", "-c", f"{program} 1; sleep 1; {program} 2000000"]
     before = ["unshare", "-rm", "sh", "-c", script, "sh"]
-    result = shop.record(TRACEF, "-o", "disk/t", program, 2_000_000, before=before, status=125)
+    result = shop.record(TRACEF, "-o", "disk/t", *command, before=before, status=125)
     assert "not recorded: some events" in result.stderr
     counts = run(shop.trace, "-c", "sink.utils.counter", "-p", "step=+0").stdout.decode()
     assert int(re.search(r"(\d+) Event messages", counts)[1]) > 10_000

@@ -40,7 +40,9 @@ def test_names_files_and_lines_outlive_the_binary(work):
 
 def test_views_call_it_by_its_path_and_command(work):
     report = work.report()
-    assert [(each["input"], each["hostname"]) for each in report.json["inputs"]] == [("trace", None)]
+    assert [(each["input"], each["hostname"]) for each in report.json["inputs"]] == [
+        ("trace", None)
+    ]
     assert [each["command"] for each in report.json["processes"]] == ["./app 100"]
     assert Report(f"{work.trace}/").json == report.json
 
@@ -91,7 +93,9 @@ def test_record_rebuild_record_diff_just_works(shop, build_id, filters):
         shop.record("-o", name, "./app", 3)
     inputs = [shop.folder / "before", shop.folder / "after"]
     diff = json.loads(view("diff", *inputs, *filters, base="before", format="json"))
-    calls = {row["function"]: (row["base"]["calls"], row["new"]["calls"]) for row in diff["functions"]}
+    calls = {
+        row["function"]: (row["base"]["calls"], row["new"]["calls"]) for row in diff["functions"]
+    }
     assert (calls["request"], calls["leaf"], calls["twig"]) == ((3, 3), (3000, 0), (0, 3000))
 
 

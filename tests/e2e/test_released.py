@@ -3,10 +3,13 @@
 import json
 
 import pytest
-from harness import DATA
+from functions import Report
+from harness import DATA, events, named
+from provider import EXIT
 from views import view
 
 REPORTS = sorted((DATA / "released").glob("*/*.report.json"))
+FIRST_BATCHES = DATA / "released" / "61984f8"
 
 
 def cut_to(old, new):
@@ -18,9 +21,41 @@ def cut_to(old, new):
     return new
 
 
+def without_calls_in_flight(report):
+    """Releases up to 61984f8 gave those no row, and ended them with their process's last record."""
+    report["functions"] = {
+        (row["function"], row["file"], row["kind"]): row
+        for row in report["functions"]
+        if row["calls"] + row["samples"] > 0
+    }
+    report["threads"] = {(row["thread"], row["pid"], row["iid"]): row for row in report["threads"]}
+    hung = {call["function"] for call in report["in_flight"]}
+    for row in report["functions"].values():
+        row["total_ns"] -= row.pop("in_flight_ns", 0)
+        if row["function"] in hung:
+            del row["outermost_ns"], row["self_ns"]
+    for row in report["threads"].values():
+        if row["in_flight"] > 0:
+            del row["total_ns"]
+    if hung:
+        for each in [report, *report["inputs"]]:
+            each["traced_ns"] = each["end_ns"] = None
+    return report
+
+
 @pytest.mark.parametrize("report", REPORTS)
 def test_a_stored_file_gives_the_report_of_its_release(report):
     stored = report.with_name(report.name.removesuffix(".report.json"))
-    old = json.loads(report.read_text())
+    old = without_calls_in_flight(json.loads(report.read_text()))
+    new = without_calls_in_flight(json.loads(view("report", stored, format="json")))
     assert old["calls"] + old["samples"] > 0
-    assert cut_to(old, json.loads(view("report", stored, format="json"))) == old
+    assert cut_to(old, new) == old
+
+
+def test_batches_of_version_1_keep_their_values_and_get_their_names():
+    calls = named(events(FIRST_BATCHES / "mark-batches", "-c", "filter.calls.expand"), EXIT)
+    assert [each["value"] for each in calls if each["function"] == "greet"] == ["unknown: thé"]
+    sums = sorted(int(each["value"]) for each in calls if each["function"] == "add")
+    assert sums == sorted(2 * [*range(1, 101)])
+    report = Report(FIRST_BATCHES / "function-batches", symbols=FIRST_BATCHES / "app.nm")
+    assert report.calls == {"add": 200, "leaf": 200, "work": 2, "greet": 1, "guard": 1, "main": 1}

@@ -52,12 +52,21 @@ def test_call_traces_give_their_required_figures(path):
     required, result = expected(path)["required"], report(path)
     for key in ["calls", "raised", "orphan_exits", "malformed"]:
         assert result[key] == required[key], key
-    assert by_function(result, "calls", "raised", "total_ns") == required["functions"]
+    returned = [row for row in result["functions"] if row["calls"] > 0]
+    assert required["functions"] == {
+        row["function"]: {
+            "calls": row["calls"],
+            "raised": row["raised"],
+            "total_ns": row["total_ns"] - row["in_flight_ns"],
+        }
+        for row in returned
+    }
+    assert sum(row["in_flight"] for row in result["functions"]) == len(result["in_flight"])
     assert sorted(row["call_id"] for row in result["in_flight"]) == required["in_flight_ids"]
     assert len(result["commands"]) == required["execs"]
     assert sum(row["count"] for row in result["depth_entries"]) == required["depth_entries"]
     assert sum(row["calls"] for row in result["threads"]) == required["calls"]
-    for row in result["functions"]:
+    for row in returned:
         assert row["min_ns"] <= row["p50_ns"] <= row["p95_ns"] <= row["p99_ns"] <= row["max_ns"]
         assert row["outermost_ns"] <= min(row["total_ns"], result["traced_ns"])
 
@@ -85,7 +94,8 @@ def test_profiles_give_their_expected_figures(path):
 
 def test_a_native_recording_gives_what_the_program_did():
     wanted, result = expected(NATIVE), report(NATIVE)
-    assert by_function(result, "calls", "raised") == wanted["functions"]
+    hung = dict.fromkeys(wanted["in_flight"], {"calls": 0, "raised": 0})
+    assert by_function(result, "calls", "raised") == hung | wanted["functions"]
     assert [row["function"] for row in result["in_flight"]] == wanted["in_flight"]
     assert len(result["threads"]) == wanted["threads"]
 
@@ -123,7 +133,8 @@ def test_recursion_does_not_inflate_shares(tmp_path):
 def test_calls_within_a_recursion_that_hangs_still_count(tmp_path):
     path = traces.write(tmp_path, [entry(1), entry(2), *traces.call(3, 1, 0.002), leave(2, 0.005)])
     (row,) = report(path)["functions"]
-    assert (row["calls"], row["total_ns"], row["outermost_ns"]) == (2, 7 * MS, 5 * MS)
+    assert (row["calls"], row["total_ns"], row["outermost_ns"]) == (2, 12 * MS, 5 * MS)
+    assert (row["in_flight"], row["in_flight_ns"]) == (1, 5 * MS)
 
 
 @pytest.mark.parametrize("count", [7, 5000])

@@ -134,10 +134,9 @@ def test_namesakes_are_frames_of_their_own_with_file_and_line(tmp_path):
     ]
 
 
-def test_a_call_that_never_returned_holds_only_its_callees(tmp_path):
+def test_a_call_that_never_returned_lasts_until_the_input_ends(tmp_path):
     file = File(traces.write(tmp_path, [traces.entry(1, 0, "hung"), *traces.call(2, 50, 0.002)]))
-    assert file.bars == [[("hung", 0, 0, 2 * MS), ("f", 1, 0, 2 * MS)]]
-    assert "1 call(s) never returned" in file.messages
+    assert file.bars == [[("hung", 0, 0, 52 * MS), ("f", 1, 50 * MS, 52 * MS)]]
 
 
 def test_a_long_input_is_added_up_with_the_same_totals(tmp_path):

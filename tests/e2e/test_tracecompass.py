@@ -408,7 +408,7 @@ def test_ten_thousand_threads_share_a_few_streams(draw_records):
         records += [entry(f"hung{n}", "hung", n, thread), *call(n, "work", n, thread=thread)]
     drawing = draw_records(records)
     assert len({each.entry["vtid"] for each in drawing.calls}) == 10_000
-    assert max(each.end - each.begin for each in drawing.calls) < 10**6
+    assert len({each.end // 10**6 for each in drawing.calls if each.name == "hung"}) == 1
     assert 2 < len(drawing.streams()) < 10
 
 

@@ -1,4 +1,5 @@
-// Plays a program that writes whatever it likes in the shared memory, between the recorder's rounds.
+// Plays a program that writes whatever it likes in the shared memory, between the recorder's
+// rounds.
 #include <array>
 
 #include <fuzzer/FuzzedDataProvider.h>

@@ -43,6 +43,7 @@ public:
     /// `own_context` is the encoded fields of `StreamClass::packet_context`.
     void begin_packet(Time time, std::string_view own_context);
     void end_packet(Time time);
+    bool has_open_packet() const { return is_open_; }
 
     /// An unknown count is written as 1.
     void discard_events(std::optional<std::uint64_t> count, Time begin, Time end);

@@ -78,7 +78,10 @@ void Writer::advance_to(std::int64_t time)
 {
     time_ = std::max(time_, static_cast<std::uint64_t>(time));
     names_.flush();
-    batches_.end_packet(time_);
+    // The last event may have filled its packet, and a reader takes an empty one for the end.
+    if (batches_.has_open_packet()) {
+        batches_.end_packet(time_);
+    }
 }
 
 } // namespace babelcall::recording

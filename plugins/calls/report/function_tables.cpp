@@ -40,7 +40,7 @@ Table traced_table(const Report& report, analysis::FunctionLabels& labels, std::
     const Words words = words_for(report.grouping);
     Table table{fmt::format("Traced {}", words.plural),
                 {{"Calls"},
-                 {"In flight"},
+                 {"In flight", Table::Kind::Figure, 1},
                  {"Raised"},
                  {"Total"},
                  {"Share", Table::Kind::Figure, 1},

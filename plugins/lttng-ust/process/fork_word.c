@@ -3,10 +3,11 @@
 #include <stddef.h>
 #include <sys/mman.h>
 
-// glibc's pthread_atfork() is a stub that needs this function, for which musl would refuse the whole
-// library. Ours are never unloaded, so they pass no handle.
+// glibc's pthread_atfork() is a stub that needs this function, for which musl would refuse the
+// whole library. Ours are never unloaded, so they pass no handle.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
-__attribute__((weak)) int __register_atfork(ForkHandler*, ForkHandler*, ForkHandler*, void* library);
+__attribute__((weak)) int __register_atfork(ForkHandler*, ForkHandler*, ForkHandler*,
+                                            void* library);
 
 static uint32_t ordinary_word;
 uint32_t* fork_word = &ordinary_word;

@@ -52,17 +52,20 @@ bool tidy_event_files(const fs::path& output)
     std::vector<fs::path> paths{fs::recursive_directory_iterator{events, error}, {}};
     paths.push_back(events);
     bool has_event = false;
+    bool has_metadata = false;
     for (const fs::path& path : paths) {
         // Root's daemon runs as another user. Failure leaves the file safe within `output`.
         [[maybe_unused]] const int status = ::lchown(path.c_str(), ::geteuid(), ::getegid());
         fs::permissions(path, fs::perms::group_all | fs::perms::others_all,
                         fs::perm_options::remove, error);
         has_event |= path.extension() == ".idx" && cut_to_whole_packets(path);
+        has_metadata |= path.filename() == "metadata" && !fs::is_empty(path, error);
     }
-    if (!has_event) {
+    // If the disk filled before LTTng described its events, they would stop the calls being read.
+    if (!has_event || !has_metadata) {
         fs::remove_all(events, error);
     }
-    return has_event;
+    return has_event && has_metadata;
 }
 
 } // namespace babelcall::record

@@ -198,8 +198,7 @@ void start_recording(bool with_functions)
     prepare_fork_word();
     *fork_word = FIRST_PROCESS;
     known_pid = (pid_t)SYSTEM_CALL(SYS_getpid);
-    if (pthread_key_create(&thread_end, end_thread) == 0 &&
-        run_at_fork(NULL, NULL, learn_pid)) {
+    if (pthread_key_create(&thread_end, end_thread) == 0 && run_at_fork(NULL, NULL, learn_pid)) {
         is_recording = 1;
         is_recording_functions = with_functions;
     }

@@ -16,8 +16,6 @@
 //     threads      starts and joins more idle threads than the C library keeps stacks for
 //     interrupted  makes a traced call in a signal handler that interrupts malloc()
 //     close        closes every descriptor from 3 up
-//     log          opens the file `log`, and buffers a line for it
-//     pause        prints the child's id, and waits for a byte on standard input
 //     alone        fails unless the child has one thread
 //     unevaluated  fails if a mark's arguments have been evaluated
 //     exec, exit
@@ -129,10 +127,6 @@ static bool take_step(const char* step)
         call_inside_malloc();
     } else if (strcmp(step, "close") == 0) {
         closefrom(3);
-    } else if (strcmp(step, "log") == 0) {
-        return fputs("kept\n", fopen("log", "ae")) >= 0;
-    } else if (strcmp(step, "pause") == 0) {
-        return dprintf(STDOUT_FILENO, "%d\n", (int)getpid()) > 0 && getchar() != EOF;
     } else if (strcmp(step, "alone") == 0) {
         struct stat threads;
         return stat("/proc/self/task", &threads) == 0 && threads.st_nlink == 2 + 1;

@@ -130,7 +130,7 @@ TEST_F(CallSpansTest, ASharedIdEndsTheCallOfTheSameFunction)
     EXPECT_EQ(log.spans, (Lines{"1.1: .b 1-2 cut", "1.1: a 0-2 returned"}));
 }
 
-TEST_F(CallSpansTest, AnUnfinishedCallLastsAsLongAsItsProcess)
+TEST_F(CallSpansTest, AnUnfinishedCallLastsAsLongAsItsInput)
 {
     enter(0, "main");
     enter(1, "hang");
@@ -138,8 +138,8 @@ TEST_F(CallSpansTest, AnUnfinishedCallLastsAsLongAsItsProcess)
     leave(7, "work", "1.2");
     enter(500, "later", "2.1");
     builder.finish();
-    EXPECT_EQ(log.spans, (Lines{"1.2: work 2-7 returned", "1.1: .hang 1-7 unfinished",
-                                "1.1: main 0-7 unfinished", "2.1: later 500-500 unfinished"}));
+    EXPECT_EQ(log.spans, (Lines{"1.2: work 2-7 returned", "1.1: .hang 1-500 unfinished",
+                                "1.1: main 0-500 unfinished", "2.1: later 500-500 unfinished"}));
     EXPECT_EQ(log.unfinished,
               (Lines{"main(x) running", "hang(x) running < main", "later(x) running"}));
 }

@@ -7,7 +7,7 @@
 namespace babelcall::record {
 namespace {
 
-constexpr Outcome left{false, "(left by a jump)"};
+constexpr Outcome left_by_jump{false, "(left by a jump)"};
 constexpr Outcome no_value{false, "(no value)"};
 
 } // namespace
@@ -56,7 +56,7 @@ void CallStack::leave_until(std::size_t depth, std::int64_t time, Outcome outcom
 
 void CallStack::leave_all(std::int64_t time)
 {
-    leave_until(0, time, left);
+    leave_until(0, time, left_by_jump);
 }
 
 /// One place in one frame has one call at a time. So an open call of the same place was left by a
@@ -67,7 +67,7 @@ void CallStack::end_earlier_call(std::int64_t time, std::uint64_t address, std::
     for (std::size_t i = frames_.size(); i-- > 0;) {
         const Frame& frame = frames_[i];
         if (frame.address == address && frame.position == position && frame.place == place) {
-            return leave_until(i, time, left);
+            return leave_until(i, time, left_by_jump);
         }
         // A mark lies above the stack pointer of its own function.
         if (frame.position > position && (frame.function || address == 0)) {
@@ -82,7 +82,7 @@ void CallStack::exit_any_function(std::int64_t time, std::uint64_t address)
     const auto found =
         std::ranges::find(frames_.rbegin(), frames_.rend(), address, &Frame::address);
     if (address != 0 && found != frames_.rend()) {
-        leave_until(static_cast<std::size_t>(frames_.rend() - found), time, left);
+        leave_until(static_cast<std::size_t>(frames_.rend() - found), time, left_by_jump);
         pop(time, std::nullopt);
     }
 }
@@ -136,7 +136,7 @@ bool CallStack::exit_mark(std::int64_t time, std::uint64_t call, std::uint64_t s
     const auto index = static_cast<std::size_t>(frames_.rend() - found) - 1;
     while (&exit_log == &log_ && frames_.size() > index + 1 &&
            frames_.back().position < stack_pointer) {
-        pop(time, left);
+        pop(time, left_by_jump);
     }
     Details& details = *frames_[index].details;
     details.call = 0;
@@ -179,12 +179,12 @@ std::vector<std::size_t> CallStack::innermost_frame() const
 void CallStack::jump(std::int64_t time, Jump jump)
 {
     while (!frames_.empty() && jump.leaves(frames_.back().position)) {
-        pop(time, left);
+        pop(time, left_by_jump);
     }
     // A function that calls setjmp() is never inlined, and never makes that call in inlined code.
     if (const auto frame = innermost_frame();
         frame.size() > 1 && frames_[frame[0]].position == jump.target) {
-        leave_until(frame[1], time, left);
+        leave_until(frame[1], time, left_by_jump);
     }
 }
 
