@@ -41,6 +41,10 @@ if(PROJECT_IS_TOP_LEVEL OR BABELCALL_BUILD_RECORDER)
     -fno-stack-protector -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE
     # Its loops must not become calls, which a sanitizer in the program would check.
     -fno-builtin)
+  if(CMAKE_C_LIBRARY_ARCHITECTURE MATCHES "^x86_64")
+    # A prefetch for writing, which older processors ignore.
+    target_compile_options(babelcall-preload PRIVATE -mprfchw)
+  endif()
   set_source_files_properties(hooks/libraries.c hooks/settings.c hooks/borrowed_memory.c
                               PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
   target_link_options(babelcall-preload PRIVATE

@@ -13,7 +13,8 @@ from pathlib import Path
 import timing
 from provider import ROOT, medians
 
-CALLS = 400_000
+# The loop warms up with a quarter more, which brings the shared memory into being.
+CALLS = 2_000_000
 # So many make the start of a recorder count for little.
 MANY_CALLS = 4_000_000
 # With these, the search makes about two million calls.
@@ -68,7 +69,7 @@ def nanoseconds_per_call(build: Path, runs: int) -> dict[str, float]:
         "ours in all": with_recorder(*record, instrumented),
         "uftrace in all": with_recorder(*UFTRACE, instrumented),
     }
-    return medians(runs, cases) | medians(runs, in_all, turns=3)
+    return medians(runs, cases, turns=5) | medians(runs, in_all, turns=3)
 
 
 def writing_rows(build: Path, runs: int) -> list[Row]:
@@ -92,8 +93,8 @@ def writing_rows(build: Path, runs: int) -> list[Row]:
 
 
 def starting_row(build: Path, runs: int) -> Row:
-    program = (build / "tests" / "benchmark" / "provider" / "instrumented", 1)
-    recorders = [(build / "bin" / "babelcall-record", "--functions"), UFTRACE]
+    program: timing.Command = (build / "tests" / "benchmark" / "provider" / "instrumented", "1")
+    recorders: list[timing.Command] = [(build / "bin" / "babelcall-record", "--functions"), UFTRACE]
     turns = [
         [run_in_scratch_folder(*recorder, *program)[1] * 1000 for recorder in recorders]
         for _ in range(20 * runs)

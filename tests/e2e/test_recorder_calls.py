@@ -95,10 +95,10 @@ def test_a_handler_on_an_alternate_stack_may_return_or_jump(shop, place, marks):
         #include <signal.h>
         static sigjmp_buf back;
         static char below[1 << 17];
-        void note(void) { BABELCALL_ENTER(); }
-        void handle(int number) { BABELCALL_ENTER(); note(); if (number == SIGUSR2) siglongjmp(back, 1); }
-        void work(int number) { BABELCALL_ENTER(); raise(number); note(); }
-        void guard(void) { BABELCALL_ENTER(); work(SIGUSR1); if (!sigsetjmp(back, 1)) work(SIGUSR2); note(); }
+        void note(void) { MARK; }
+        void handle(int number) { MARK; note(); if (number == SIGUSR2) siglongjmp(back, 1); }
+        void work(int number) { MARK; raise(number); note(); }
+        void guard(void) { MARK; work(SIGUSR1); if (!sigsetjmp(back, 1)) work(SIGUSR2); note(); }
         int main(void) {
             char above[1 << 17];
             sigaltstack(&(stack_t){.ss_sp = PLACE, .ss_size = sizeof below}, NULL);
@@ -107,7 +107,7 @@ def test_a_handler_on_an_alternate_stack_may_return_or_jump(shop, place, marks):
             sigaction(SIGUSR2, &action, NULL);
             guard();
         }
-    """.replace("BABELCALL_ENTER();", "MARK;").replace("PLACE", place)
+    """.replace("PLACE", place)
     mark = "-DMARK=BABELCALL_ENTER()" if marks else "-DMARK="
     shop.record(shop.build(source, mark, marks=True, functions=not marks))
     paths = {path.removeprefix("main;"): count for path, count in shop.paths().items()}
@@ -151,7 +151,7 @@ def test_a_coroutines_mark_may_end_on_another_thread(shop):
             void unhandled_exception() {}
         }; };
         std::coroutine_handle<> waiting;
-        struct Pause : std::suspend_always { void await_suspend(auto handle) { waiting = handle; } };
+        struct Pause : std::suspend_always { void await_suspend(auto own) { waiting = own; } };
         Task wander(int n) { BABELCALL_SCOPE(n); co_await Pause{}; }
         int main() { for (int i = 0; i < 100; ++i) { wander(i); std::thread{waiting}.join(); } }
     """

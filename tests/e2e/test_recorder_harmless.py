@@ -103,7 +103,8 @@ SANDBOXED = """
                         BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)
     void step(void) {}
     int main(int count, char** words) {
-        struct sock_filter few[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), ALLOW(write), ALLOW(exit),
+        struct sock_filter few[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                    ALLOW(write), ALLOW(exit),
                                     BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS)};
         struct sock_filter no_socket[] = {
             BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_socket, 0, 1),

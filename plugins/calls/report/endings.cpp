@@ -1,5 +1,6 @@
 #include "report/endings.hpp"
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
@@ -27,11 +28,14 @@ template <typename Wanted>
 Backtraces backtraces_where(const Report& report, Wanted wanted)
 {
     Backtraces backtraces;
-    for (auto call = report.in_flight.rbegin(); call != report.in_flight.rend(); ++call) {
-        if (call->state == analysis::Unfinished::ProcessEnded && call->is_innermost &&
-            wanted(call->process_end)) {
-            backtraces[call->thread->process->index].push_back(&*call);
+    for (const InFlightRow& call : report.in_flight) {
+        if (call.state == analysis::Unfinished::ProcessEnded && call.is_innermost &&
+            wanted(call.process_end)) {
+            backtraces[call.thread->process->index].push_back(&call);
         }
+    }
+    for (auto& [process, calls] : backtraces) {
+        std::ranges::reverse(calls);
     }
     return backtraces;
 }

@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-enum { BUFFERS_PER_THREAD = 4 };
+enum { BUFFERS_PER_THREAD = 4, PREFETCH_BYTES = 512 };
 
 struct ThreadBuffer {
     uint64_t* next;
@@ -111,6 +111,8 @@ static inline void end_record(struct ThreadBuffer* buffer, size_t words, enum Re
                               uint64_t ticks)
 {
     uint64_t* end = buffer->next + words;
+    // The recorder's processor had these lines last.
+    __builtin_prefetch((char*)end + PREFETCH_BYTES, 1);
     *buffer->next = ticks << RECORD_KIND_BITS | kind;
     atomic_signal_fence(memory_order_seq_cst);
     buffer->next = end;
