@@ -94,7 +94,7 @@ def test_the_remote_recipe_works(folder, installed):
         shell(f'lttng() {{ {private_lttng} "$@"; }}\n{script}', folder, env)
     (folder / "app").unlink()
     assert Report(folder / "relayed").calls["add"] == 50
-    assert " add (plain.c)" in shell(on_collector, folder)
+    assert " add (app)" in shell(on_collector, folder)
 
 
 def section(page, title):

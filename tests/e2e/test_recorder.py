@@ -161,7 +161,7 @@ def test_a_daemon_is_awaited_and_ctrl_c_leaves_it_running(shop):
         assert f"waiting for app (pid {daemon})" in recorder.stderr.readline()
         recorder.send_signal(signal.SIGINT)
         assert recorder.wait(TIMEOUT) == 0
-        assert tell(recorder, "") == daemon
+        assert tell(recorder, "x") == daemon
     report = shop.report()
     assert report.calls["serve"] == 1
     assert report.json["not_recorded"] == [f"what still ran at the end: app (pid {daemon})"]

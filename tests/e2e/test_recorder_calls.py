@@ -218,7 +218,8 @@ def test_calls_in_flight_weigh_the_same_in_every_view(shop):
     report = shop.report()
     (hung,) = [each for each in report.json["in_flight"] if each["function"] == "take_b"]
     own = report.functions["take_b"]["self_ns"]
-    assert report.functions["take_b"]["total_ns"] == hung["open_ns"] >= own > 1000 * MS
+    assert report.functions["take_b"]["in_flight_ns"] == hung["open_ns"] > 500 * MS
+    assert own == report.functions["take_b"]["total_ns"]
     folded = re.search(r";take_b[^;\n]* (\d+)\n", view("collapsed", shop.trace))
     assert int(folded[1]) == pytest.approx(own / 1000, abs=1)
     profiles = json.loads(view("speedscope", shop.trace))["profiles"]

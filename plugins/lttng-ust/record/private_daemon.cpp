@@ -117,7 +117,7 @@ void PrivateDaemon::invite(Environment& environment) const
 pid_t PrivateDaemon::start(std::vector<std::string> words, const fs::path& log) const
 {
     // Members of LTTng's group would be sent to root's daemon, so this names a group that has none.
-    words.insert(words.begin() + 1, "--group=babelcall-no-such-group");
+    words.emplace(words.begin() + 1, "--group=babelcall-no-such-group");
     const io::Descriptor null{::open("/dev/null", O_RDWR | O_CLOEXEC)};
     const io::Descriptor errors{
         ::open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR)};
