@@ -28,7 +28,9 @@ def test_sanitizers_find_nothing_in_the_writer(shop, sanitizers):
     shop.build(PROGRAMS / "batched.c", flag, marks=True)
     shop.build(PROGRAMS / "workload.cpp", flag, "-std=c++20", name="workload", marks=True)
     shop.build("throw.cpp", flag, name="throw")
-    scenes = ["threads x", "calls 300000", "formats é", "libraries x", "signals return", "end exec"]
+    scenes = ["threads x", "calls 300000", "formats é", "libraries x", "end exec"]
+    # ThreadSanitizer of GCC 12 can leave all signals blocked when two come together.
+    scenes += [] if sanitizers == "thread" else ["signals return"]
     commands = [*(f"./app {scene}" for scene in scenes), "./workload", "./throw"]
     # ThreadSanitizer of GCC 12 cannot cope with the address space of newer kernels.
     runner = f"setarch -R env LD_PRELOAD={preload} LD_LIBRARY_PATH=. TSAN_OPTIONS=die_after_fork=0"

@@ -223,7 +223,9 @@ def test_calls_in_flight_weigh_the_same_in_every_view(shop):
     folded = re.search(r";take_b[^;\n]* (\d+)\n", view("collapsed", shop.trace))
     assert int(folded[1]) == pytest.approx(own / 1000, abs=1)
     profiles = json.loads(view("speedscope", shop.trace))["profiles"]
-    assert sum(sum(each["weights"]) for each in profiles) == report.json["traced_ns"]
+    assert (
+        sum(each["endValue"] - each["startValue"] for each in profiles) == report.json["traced_ns"]
+    )
 
 
 def test_a_function_that_is_marked_too_counts_once_with_its_values(shop):

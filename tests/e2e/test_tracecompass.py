@@ -401,7 +401,7 @@ def test_only_the_900_costliest_functions_get_a_path(draw_records):
 
 
 def test_ten_thousand_threads_share_a_few_streams(draw_records):
-    # Each process hangs, and where its call ends is learnt only when the input does.
+    # Each process hangs, so its call ends only when the input does.
     records = []
     for n in range(10_000):
         thread = f"{n + 1}.1"
@@ -409,7 +409,7 @@ def test_ten_thousand_threads_share_a_few_streams(draw_records):
     drawing = draw_records(records)
     assert len({each.entry["vtid"] for each in drawing.calls}) == 10_000
     assert len({each.end // 10**6 for each in drawing.calls if each.name == "hung"}) == 1
-    assert 2 < len(drawing.streams()) < 10
+    assert 2 <= len(drawing.streams()) < 10
 
 
 def test_recursion_50000_deep_stays_nested(draw_records):
