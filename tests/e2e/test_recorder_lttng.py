@@ -320,6 +320,14 @@ def test_it_says_why_the_daemon_did_not_start(shop):
     assert list(shop.folder.iterdir()) == [daemon]
 
 
+def test_the_daemon_is_not_told_to_block(shop):
+    # LTTng 2.16 refuses to start then.
+    script = 'cat "/proc/$(cat "$LTTNG_HOME/.lttng/lttng-sessiond.pid")/environ"'
+    daemons = shop.record(TRACEF, "sh", "-c", script).stdout
+    assert "LTTNG_HOME=" in daemons
+    assert "LTTNG_UST_ALLOW_BLOCKING" not in daemons
+
+
 def test_it_says_that_the_daemon_died(shop):
     script = 'kill -KILL "$(cat "$LTTNG_HOME/.lttng/lttng-sessiond.pid")"'
     assert "LTTng failed" in shop.record(TRACEF, "sh", "-c", script, status=125).stderr

@@ -84,8 +84,9 @@ PrivateDaemon::PrivateDaemon(const fs::path& home, const Inheritance& inheritanc
         base::throw_system_error("create", home.native());
     }
     invite(environment_);
-    // A preload is meant for the command.
+    // These are meant for the command. LTTng 2.16 refuses to start with the second.
     environment_.unset("LD_PRELOAD");
+    environment_.unset("LTTNG_UST_ALLOW_BLOCKING");
     environment_.unset("LTTNG_RUNDIR");
     // From 2.15 the default is CTF 2, which Babeltrace 2.0 cannot open.
     environment_.set("LTTNG_SESSIOND_DEFAULT_TRACE_FORMAT", "ctf-1.8");
