@@ -5,50 +5,48 @@
 namespace babelcall::analysis {
 
 // With the thread in it, an id is unlikely to recur where two outputs are joined.
-std::string_view CallIds::id_of(std::string_view thread, std::string_view kind,
-                                std::uint64_t number)
+std::string_view CallIds::make_id(std::string_view thread, std::string_view kind,
+                                  std::uint64_t number)
 {
     const fmt::format_int digits{number};
     return id_.assign(thread).append(kind).append(digits.data(), digits.size());
 }
 
-model::CallEntry CallIds::enter(const model::Stamp& stamp, const model::CallEntry& entry)
+std::string_view CallIds::id_of(const Span& span)
 {
-    spans_.enter(stamp, entry);
-    model::CallEntry identified = entry;
-    if (entry.call_id.empty()) {
-        identified.call_id = id_of(entry.thread, "-", number_);
-    }
-    return identified;
+    return span.call_id.empty() ? make_id(span.track->thread->name, "-", span.number)
+                                : span.call_id;
 }
 
-void CallIds::on_end(const Span& span, const SpanEnd& end)
+model::CallEntry CallIds::entry_of(const Span& span)
 {
-    has_cut_ = !end.is_exit();
-    if (end.is_exit()) {
-        number_ = span.number;
-        ended_ = span.function;
-        duration_ns_ = end.duration_ns;
-    }
+    return {id_of(span),
+            span.track->thread->name,
+            span.function->name,
+            span.args,
+            span.kwargs,
+            span.cpu,
+            span.lane};
 }
 
-model::CallExit CallIds::exit(const model::Stamp& stamp, const model::CallExit& exit)
+model::CallExit CallIds::exit_of(const Span& span, const SpanEnd& end)
 {
-    ended_ = nullptr;
-    spans_.exit(stamp, exit);
-    model::CallExit identified = exit;
-    if (!exit.call_id.empty()) {
-        return identified;
+    return {id_of(span),
+            span.track->thread->name,
+            span.function->name,
+            end.value,
+            end.outcome == SpanOutcome::Raised ? model::Outcome::Raised : model::Outcome::Returned,
+            end.duration_ns,
+            span.lane,
+            end.is_duration_recorded};
+}
+
+model::CallExit CallIds::orphan(model::CallExit exit)
+{
+    if (exit.call_id.empty()) {
+        exit.call_id = make_id(exit.thread, "-orphan-", orphans_++);
     }
-    if (ended_) {
-        identified.call_id = id_of(exit.thread, "-", number_);
-        identified.function = ended_->name;
-        identified.duration_ns = duration_ns_;
-        identified.has_duration = true;
-    } else {
-        identified.call_id = id_of(exit.thread, "-orphan-", orphans_++);
-    }
-    return identified;
+    return exit;
 }
 
 } // namespace babelcall::analysis

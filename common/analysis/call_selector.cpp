@@ -1,5 +1,7 @@
 #include "analysis/call_selector.hpp"
 
+#include "base/grown_to.hpp"
+
 namespace babelcall::analysis {
 namespace {
 
@@ -12,24 +14,24 @@ bool is_wanted(unsigned traits)
 
 } // namespace
 
-bool CallSelector::wants_alone(const Function& function)
+bool CallSelector::wants_alone(std::string_view function)
 {
-    return is_wanted(tester_.traits_of(function));
+    return is_wanted(tester_.traits_of(catalog_.traced_function(function, nullptr)));
 }
 
-bool CallSelector::wants_ending(Outcome outcome, std::optional<std::uint64_t> duration_ns,
-                                bool has_wanted_text)
+// Each is tested, so that the tester learns which conditions something meets.
+[[gnu::always_inline]] inline bool
+CallSelector::wants_ending(Outcome outcome, std::optional<std::uint64_t> duration_ns,
+                           bool has_wanted_text)
 {
     const bool has_outcome = tester_.wants(outcome);
     return tester_.wants_duration(duration_ns) && has_outcome && has_wanted_text;
 }
 
-bool CallSelector::wants_ending(const model::CallExit& exit)
+[[gnu::always_inline]] inline bool CallSelector::decide(const Span& span, bool has_wanted_ending)
 {
-    return wants_ending(exit.outcome == model::Outcome::Raised ? Outcome::Raised
-                                                               : Outcome::Returned,
-                        exit.has_duration ? std::optional{exit.duration_ns} : std::nullopt,
-                        tester_.wants_text(exit.value));
+    const Fate fate = calls_[span.slot].fate;
+    return fate == Fate::Undecided ? next_.on_verdict(span, has_wanted_ending) : fate == Fate::Kept;
 }
 
 void CallSelector::on_begin(const Span& span)
@@ -38,62 +40,64 @@ void CallSelector::on_begin(const Span& span)
         return;
     }
     const Conditions& wanted = tester_.conditions();
-    OpenCall call = span.caller ? calls_.at(span.caller->number) : OpenCall{};
-    const unsigned traits = tester_.traits_of(*span.function) | call.inherited;
+    Standing& call = base::grown_to(calls_, span.slot);
+    const Standing caller = span.caller ? calls_[span.caller->slot] : Standing{};
+    const unsigned traits = tester_.traits_of(*span.function) | caller.inherited;
     call.inherited = traits & (IsIgnored | StartsSubtree);
-    call.depth += (traits & (IsHidden | StartsSubtree)) == StartsSubtree ? 1 : 0;
-    call.position = decision_.position;
+    call.depth = caller.depth + ((traits & (IsHidden | StartsSubtree)) == StartsSubtree ? 1 : 0);
     call.has_wanted_text = tester_.wants_text(span.args) || tester_.wants_text(span.kwargs);
     if (!tester_.wants(*span.track->thread) || !is_wanted(traits) ||
         call.depth > wanted.max_depth.value_or(UINT64_MAX)) {
-        call.verdict = Verdict::Drop;
+        call.fate = Fate::Dropped;
+    } else if (!call.has_wanted_text || wanted.outcome || wanted.min_duration_ns) {
+        call.fate = Fate::Undecided;
+        next_.on_undecided(span);
     } else {
-        const bool needs_end = !call.has_wanted_text || wanted.outcome || wanted.min_duration_ns;
-        call.verdict = needs_end ? Verdict::Wait : Verdict::Keep;
+        call.fate = Fate::Kept;
+        next_.on_begin(span);
     }
-    calls_[span.number] = call;
-    decision_.verdict = call.verdict;
 }
 
 void CallSelector::on_end(const Span& span, const SpanEnd& end)
 {
-    if (end.is_exit()) {
-        const OpenCall call = calls_.extract(span.number).mapped();
-        const bool keep =
-            wants_ending(end.outcome == SpanOutcome::Raised ? Outcome::Raised : Outcome::Returned,
+    const Standing& call = calls_[span.slot];
+    const bool passes =
+        end.is_exit()
+            ? decide(span,
+                     wants_ending(
+                         end.outcome == SpanOutcome::Raised ? Outcome::Raised : Outcome::Returned,
                          end.is_duration_recorded ? std::optional{end.duration_ns} : std::nullopt,
-                         call.has_wanted_text || tester_.wants_text(end.value));
-        decision_.verdict = call.verdict;
-        if (call.verdict == Verdict::Wait) {
-            decision_.verdict = keep ? Verdict::Keep : Verdict::Drop;
-            decision_.settled.push_back({call.position, keep});
-            decision_.ends_settled_call = true;
-        }
-        return;
-    }
-    // Views see a loss for themselves, but not a dropped record that ended this call's caller.
-    if (end.outcome != SpanOutcome::Cut || end.state == Unfinished::MaybeDiscarded) {
-        return;
-    }
-    const OpenCall& call = calls_.at(span.number);
-    if (call.verdict != Verdict::Drop &&
-        wants_ending(Outcome::Unknown, end.duration_ns, call.has_wanted_text)) {
-        const Thread& thread = *span.track->thread;
-        decision_.cuts.push_back({thread.process->origin->name, std::string{thread.name},
-                                  static_cast<std::uint32_t>(span.track->number),
-                                  std::string{span.call_id}, span.function->name,
-                                  end.state == Unfinished::Abandoned
-                                      ? model::CutCause::CallerEnded
-                                      : model::CutCause::ProcessEnded});
+                         call.has_wanted_text || tester_.wants_text(end.value)))
+            : call.fate != Fate::Dropped;
+    if (passes) {
+        next_.on_end(span, end);
     }
 }
 
 void CallSelector::on_unfinished(const Span& span, const UnfinishedCall& unfinished)
 {
-    const OpenCall call = calls_.extract(span.number).mapped();
-    const bool keep = wants_ending(Outcome::Unknown, unfinished.open_ns, call.has_wanted_text);
-    if (call.verdict == Verdict::Wait) {
-        decision_.settled.push_back({call.position, keep});
+    if (decide(span, wants_ending(Outcome::Unknown, unfinished.open_ns,
+                                  calls_[span.slot].has_wanted_text))) {
+        next_.on_unfinished(span, unfinished);
+    }
+}
+
+void CallSelector::on_orphan_exit(const model::Stamp& stamp, const Track* track,
+                                  const model::CallExit& exit)
+{
+    if (tester_.wants(catalog_.traced_thread(stamp.origin, exit.thread)) &&
+        wants_alone(exit.function) &&
+        wants_ending(exit.outcome == model::Outcome::Raised ? Outcome::Raised : Outcome::Returned,
+                     exit.has_duration ? std::optional{exit.duration_ns} : std::nullopt,
+                     tester_.wants_text(exit.value))) {
+        next_.on_orphan_exit(stamp, track, exit);
+    }
+}
+
+void CallSelector::on_mark(const Track& track, std::int64_t time, const model::Mark& mark)
+{
+    if (tester_.wants_pid(track.thread->process->pid)) {
+        next_.on_mark(track, time, mark);
     }
 }
 

@@ -25,6 +25,7 @@ CallTree::TrackState& CallTree::switch_to(const Track& track)
         }
         state.path.push_back({top});
         state.latest_entered = top;
+        state.period = &periods_[origin.index];
     }
     return state;
 }
@@ -44,7 +45,7 @@ CallTree::Node& CallTree::child_of(const Node& parent, Site site)
     return *child;
 }
 
-bool CallTree::descend(TrackState& state, Site site)
+[[gnu::always_inline]] inline bool CallTree::descend(TrackState& state, Site site)
 {
     site.line = shape_.by_line ? site.line : 0;
     const Node& parent = *state.path.back().node;
@@ -102,12 +103,14 @@ void CallTree::on_end(const Span& span, const SpanEnd& end)
     std::uint64_t outermost_ns = recorded_ns;
     Node* node = nullptr;
     if (span.is_resumed) {
+        periods_[span.track->thread->process->origin->index].cover(span.begin, end.time);
         node = cut_calls_.extract(span.number).mapped();
         if (recursive_.contains(span.function)) {
             outermost_ns = std::min(recorded_ns, base::elapsed(span.begin, end.time));
         }
     } else {
         TrackState& state = state_of(*span.track);
+        state.period->cover(span.begin, end.time);
         node = state.path.back().node;
         base::add_to(node->own.time_ns, end.self_ns);
         outermost_ns = leave(state, recorded_ns);
@@ -115,7 +118,6 @@ void CallTree::on_end(const Span& span, const SpanEnd& end)
             base::add_to(state.nested_ns[node], recorded_ns - outermost_ns);
         }
     }
-    note_period(*node, span.begin, end.time);
     if (end.is_exit()) {
         const std::uint64_t self_ns = end.is_duration_recorded ? end.self_ns : 0;
         node->calls.add({1, end.outcome == SpanOutcome::Raised ? 1U : 0U, recorded_ns, outermost_ns,
@@ -148,13 +150,7 @@ void CallTree::on_sample(const PlacedSample& sample)
         descend(state, site);
     }
     state.path.back().node->own.add(Weights::of(sample));
-    note_period(*state.path.back().node, sample.begin, sample.end);
-}
-
-void CallTree::note_period(const Node& node, std::int64_t begin, std::int64_t end)
-{
-    Period& period = periods_[roots_[node.root].origin->index];
-    period = {std::min(period.begin, begin), std::max(period.end, end)};
+    state.period->cover(sample.begin, sample.end);
 }
 
 void CallTree::on_track_idle(const Track& track)

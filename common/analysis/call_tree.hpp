@@ -85,13 +85,18 @@ public:
         std::int64_t end = INT64_MIN;
 
         std::uint64_t length() const { return begin < end ? base::elapsed(begin, end) : 0; }
+        void cover(std::int64_t from, std::int64_t until)
+        {
+            begin = std::min(begin, from);
+            end = std::max(end, until);
+        }
     };
 
     explicit CallTree(Shape shape) : shape_{shape} {}
 
     const std::vector<Root>& roots() const { return roots_; }
     /// By the origin's index.
-    const std::vector<Period>& periods() const { return periods_; }
+    const std::deque<Period>& periods() const { return periods_; }
     /// Whether any input has the metric.
     bool has(Metric metric) const;
     std::uint64_t total_weight(Metric metric) const;
@@ -147,6 +152,7 @@ private:
         /// The top node, then the current stack.
         std::vector<Level> path;
         Node* latest_entered = nullptr;
+        Period* period = nullptr;
         /// By function, its innermost place among the first `indexed` of `path`.
         absl::flat_hash_map<const Function*, std::uint32_t> levels;
         std::size_t indexed = 1;
@@ -164,12 +170,11 @@ private:
     /// Returns whether the node is new.
     bool descend(TrackState& state, Site site);
     std::uint64_t leave(TrackState& state, std::uint64_t recorded_ns);
-    void note_period(const Node& node, std::int64_t begin, std::int64_t end);
     std::vector<Links> link() const;
 
     Shape shape_;
     std::vector<Root> roots_;
-    std::vector<Period> periods_;
+    std::deque<Period> periods_;
     std::deque<Node> nodes_;
     /// By parent, function and line; for a top node, by thread or input.
     absl::flat_hash_map<std::tuple<std::uint32_t, std::uint32_t, std::int64_t>, Node*> children_;

@@ -50,12 +50,12 @@ const Function& Catalog::function(FunctionKind kind, std::string_view name, std:
     return added;
 }
 
-const Function& Catalog::traced_function(std::string_view name, const model::CallSite* site)
+const Function& Catalog::traced_function(std::string_view name, const model::SourceLocation* source)
 {
-    if (site) {
-        const Function*& found = functions_by_site_[site];
+    if (source) {
+        const Function*& found = functions_by_source_[source];
         if (!found) {
-            found = &function(FunctionKind::Traced, name, site->file, site->line);
+            found = &function(FunctionKind::Traced, name, source->file, source->line);
         }
         return *found;
     }

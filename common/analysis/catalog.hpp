@@ -11,6 +11,7 @@
 #include <absl/container/node_hash_set.h>
 
 #include "analysis/spans.hpp"
+#include "base/grown_to.hpp"
 #include "base/short_text.hpp"
 
 namespace babelcall::analysis {
@@ -23,7 +24,19 @@ public:
         Track own_track;
     };
 
-    const Function& traced_function(std::string_view name, const model::CallSite* site);
+    const Function& function(FunctionKind kind, std::string_view name, std::string_view file,
+                             std::int64_t line = 0);
+    const Function& traced_function(std::string_view name, const model::SourceLocation* source);
+    /// All must come from one decoder.
+    const Function& traced_function(const model::NativeFunction& native)
+    {
+        const Function*& found = base::grown_to(functions_by_native_, native.index);
+        if (!found) [[unlikely]] {
+            found = &function(FunctionKind::Traced, native.name, native.source.file,
+                              native.source.line);
+        }
+        return *found;
+    }
     /// All frames must come from one model::FrameTable.
     const Function& function_of(const model::Frame& frame);
     const Function& lost_frames();
@@ -49,8 +62,6 @@ private:
         bool operator()(const Thread* left, const Thread* right) const;
     };
 
-    const Function& function(FunctionKind kind, std::string_view name, std::string_view file,
-                             std::int64_t line = 0);
     Thread& thread(const Thread& wanted);
 
     std::deque<Function> functions_;
@@ -66,7 +77,8 @@ private:
                         const Function*>
         functions_by_identity_;
     absl::flat_hash_map<base::TextKey, const Function*> functions_by_name_;
-    absl::flat_hash_map<const model::CallSite*, const Function*> functions_by_site_;
+    absl::flat_hash_map<const model::SourceLocation*, const Function*> functions_by_source_;
+    std::vector<const Function*> functions_by_native_;
     std::vector<const Function*> functions_by_frame_;
     absl::flat_hash_map<std::pair<std::uint32_t, std::optional<std::int64_t>>, const Process*>
         processes_by_pid_;

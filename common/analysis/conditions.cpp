@@ -72,12 +72,13 @@ bool ConditionTester::has_wanted_name(const Thread& thread) const
                                    std::string{thread.name}));
 }
 
-bool ConditionTester::wants(const Thread& thread)
+bool ConditionTester::test(const Thread& thread)
 {
     const bool has_pid = wants_pid(thread.process->pid);
-    return (!conditions_.thread ||
-            thread_.note(has_wanted_name(thread), [&] { return id_of(thread); })) &&
-           has_pid;
+    const bool has_name =
+        !conditions_.thread || thread_.note(has_wanted_name(thread), [&] { return id_of(thread); });
+    latest_thread_ = {&thread, thread.given_name, has_pid && has_name};
+    return latest_thread_.is_wanted;
 }
 
 bool ConditionTester::wants_pid(std::optional<std::int64_t> pid)
@@ -92,23 +93,17 @@ bool ConditionTester::wants_idle(bool is_idle)
            idle_.note(is_idle == conditions_.idle, [&] { return is_idle ? "yes" : "no"; });
 }
 
-bool ConditionTester::wants_text(std::string_view text)
+bool ConditionTester::test(std::string_view text)
 {
     return !conditions_.contains ||
            contains_.note(conditions_.contains->matches(text), [&] { return text; });
 }
 
-bool ConditionTester::wants(Conditions::Outcome outcome)
+bool ConditionTester::test(Conditions::Outcome outcome)
 {
-    return !conditions_.outcome || outcome_.note(outcome == conditions_.outcome, [&] {
+    return outcome_.note(outcome == conditions_.outcome, [&] {
         return std::array{"returned", "raised", "unknown"}.at(static_cast<std::size_t>(outcome));
     });
-}
-
-bool ConditionTester::wants_duration(std::optional<std::uint64_t> ns)
-{
-    longest_ns_ = std::max(longest_ns_, ns);
-    return ns >= conditions_.min_duration_ns;
 }
 
 std::vector<std::string> ConditionTester::warnings() const

@@ -60,12 +60,33 @@ public:
     }
 
     /// By `thread` and `pid`.
-    bool wants(const Thread& thread);
+    bool wants(const Thread& thread)
+    {
+        const bool is_known =
+            &thread == latest_thread_.thread && thread.given_name == latest_thread_.given_name;
+        return is_known ? latest_thread_.is_wanted : test(thread);
+    }
     bool wants_pid(std::optional<std::int64_t> pid);
     bool wants_idle(bool is_idle);
-    bool wants_text(std::string_view text);
-    bool wants(Conditions::Outcome outcome);
-    bool wants_duration(std::optional<std::uint64_t> ns);
+    bool wants_text(std::string_view text)
+    {
+        return !conditions_.contains || (text.empty() ? wants_empty_text() : test(text));
+    }
+    bool wants(Conditions::Outcome outcome)
+    {
+        return !conditions_.outcome ||
+               (outcome_.has_matched ? outcome == conditions_.outcome : test(outcome));
+    }
+    bool wants_duration(std::optional<std::uint64_t> ns)
+    {
+        if (!conditions_.min_duration_ns) {
+            return true;
+        }
+        if (ns > longest_ns_) {
+            longest_ns_ = ns;
+        }
+        return ns >= conditions_.min_duration_ns;
+    }
 
     /// One for each condition that nothing met, with examples of what there was.
     std::vector<std::string> warnings() const;
@@ -82,7 +103,21 @@ private:
         bool note(bool matches, Describe describe);
     };
 
+    struct TestedThread {
+        const Thread* thread = nullptr;
+        const std::string* given_name = nullptr;
+        bool is_wanted = false;
+    };
+
     unsigned test(const Function& function);
+    bool test(const Thread& thread);
+    bool test(std::string_view text);
+    bool test(Conditions::Outcome outcome);
+    /// Instrumented functions have no other.
+    bool wants_empty_text()
+    {
+        return wants_empty_text_ ? *wants_empty_text_ : wants_empty_text_.emplace(test(""));
+    }
     bool has_wanted_name(const Thread& thread) const;
 
     const Conditions& conditions_;
@@ -91,6 +126,8 @@ private:
     Results function_, file_, contains_, ignore_, hide_, show_, show_from_;
     Results thread_, pid_, idle_, outcome_;
     std::optional<std::uint64_t> longest_ns_;
+    TestedThread latest_thread_;
+    std::optional<bool> wants_empty_text_;
 };
 
 } // namespace babelcall::analysis

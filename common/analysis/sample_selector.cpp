@@ -10,13 +10,16 @@ unsigned SampleSelector::choose_frames(model::Frames own, model::Frames task)
     const std::uint64_t most = wanted.change_stacks() ? wanted.max_depth.value_or(UINT64_MAX) : 0;
     unsigned found = (wanted.function ? 0 : HasName) | (wanted.file ? 0 : HasFile) |
                      (wanted.show_from ? 0 : StartsSubtree);
+    choice_.places.clear();
+    choice_.task.reset();
+    choice_.is_changed = false;
     std::uint32_t place = 0;
     for (const model::Frames frames : {own, task}) {
         for (const model::Frame* const frame : frames) {
             const unsigned traits = tester_.traits_of(catalog_.function_of(*frame));
             found |= traits;
-            if (decision_.frames.size() < most && (found & StartsSubtree) && !(traits & IsHidden)) {
-                decision_.frames.push_back(place);
+            if (choice_.places.size() < most && (found & StartsSubtree) && !(traits & IsHidden)) {
+                choice_.places.push_back(place);
             }
             ++place;
         }
@@ -24,31 +27,39 @@ unsigned SampleSelector::choose_frames(model::Frames own, model::Frames task)
     return found;
 }
 
-void SampleSelector::decide(const model::Origin& origin, const model::TaskStack& report)
+model::Frames SampleSelector::chosen_frames(model::Frames own, model::Frames task)
+{
+    frames_.clear();
+    for (const std::uint32_t place : choice_.places) {
+        frames_.push_back(place < own.size() ? own[place] : task[place - own.size()]);
+    }
+    return frames_;
+}
+
+bool SampleSelector::select(const model::Origin& origin, model::TaskStack& report)
 {
     if (!tester_.wants_pid(report.pid)) {
-        decision_.verdict = Verdict::Drop;
-        return;
+        return false;
     }
-    const Decision::TaskKey key{origin.index, report.pid, report.task_id};
+    const FrameChoice::TaskKey key{origin.index, report.pid, report.task_id};
     choose_frames(report.frames, {});
     if (report.frames.empty()) {
         tasks_.erase(key);
     } else {
-        tasks_[key] = {{report.frames.begin(), report.frames.end()}, decision_.frames};
+        tasks_[key] = {{report.frames.begin(), report.frames.end()}, choice_.places};
     }
     if (tester_.conditions().change_stacks()) {
-        decision_.task = key;
-        decision_.reports_task = true;
-        decision_.verdict =
-            decision_.frames.size() < report.frames.size() ? Verdict::Rewrite : Verdict::Keep;
+        choice_.task = key;
+        choice_.is_changed = choice_.places.size() < report.frames.size();
+        report.frames = chosen_frames(report.frames, {});
     }
+    return true;
 }
 
-void SampleSelector::decide(const model::Origin& origin, const model::Sample& sample)
+bool SampleSelector::select(const model::Origin& origin, model::Sample& sample)
 {
     static const Task no_task;
-    const Decision::TaskKey key{origin.index, sample.pid, sample.task_id};
+    const FrameChoice::TaskKey key{origin.index, sample.pid, sample.task_id};
     const auto running = sample.task_id != 0 ? tasks_.find(key) : tasks_.end();
     const Task& task = running != tasks_.end() ? running->second : no_task;
 
@@ -60,14 +71,13 @@ void SampleSelector::decide(const model::Origin& origin, const model::Sample& sa
                                                               sample.iid, sample.thread))
                       : tester_.wants_pid(sample.pid);
     if (!has_thread || !has_state || traits != (HasName | HasFile | StartsSubtree)) {
-        decision_.verdict = Verdict::Drop;
-        return;
+        return false;
     }
     if (!wanted.change_stacks()) {
-        return;
+        return true;
     }
 
-    std::vector<std::uint32_t>& kept = decision_.frames;
+    std::vector<std::uint32_t>& kept = choice_.places;
     const auto own_count = static_cast<std::uint32_t>(sample.frames.size());
     const std::span of_task{std::ranges::lower_bound(kept, own_count), kept.end()};
     if (std::ranges::equal(of_task, task.kept, {}, [&](auto place) { return place - own_count; })) {
@@ -79,16 +89,18 @@ void SampleSelector::decide(const model::Origin& origin, const model::Sample& sa
         for (const std::uint32_t place : of_task) {
             id = id * multiplier + task.frames[place - own_count]->id + 1;
         }
-        decision_.task = key;
-        decision_.integers = {{"task_id", 0}, {"stack_id", id * multiplier | 1ULL << 63}};
+        choice_.task = key;
+        sample.task_id = 0;
+        sample.stack_id = id * multiplier | 1ULL << 63;
     }
     // The frames that were lost lie outside the subtree.
-    if (sample.invalid && wanted.show_from) {
-        decision_.integers.emplace_back("invalid", 0);
-    }
-    if (kept.size() != own_count || !decision_.integers.empty()) {
-        decision_.verdict = Verdict::Rewrite;
-    }
+    const bool becomes_valid = wanted.show_from && std::exchange(sample.invalid, false);
+    choice_.is_changed = kept.size() != own_count || choice_.task || becomes_valid;
+    sample.task_frames =
+        static_cast<std::size_t>(std::ranges::lower_bound(kept, own_count) -
+                                 std::ranges::lower_bound(kept, own_count - sample.task_frames));
+    sample.frames = chosen_frames(sample.frames, task.frames);
+    return true;
 }
 
 } // namespace babelcall::analysis

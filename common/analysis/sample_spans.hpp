@@ -5,8 +5,8 @@
 #include <tuple>
 #include <vector>
 
+#include "analysis/active_threads.hpp"
 #include "analysis/catalog.hpp"
-#include "analysis/live_table.hpp"
 #include "analysis/sampled_track.hpp"
 #include "analysis/task_spans.hpp"
 
@@ -63,7 +63,8 @@ private:
     SpanHandler& handler_;
     TaskSpans tasks_;
 
-    LiveTable<std::tuple<std::uint32_t, std::int64_t, std::int64_t, std::string_view>, Namesakes>
+    ActiveThreads<std::tuple<std::uint32_t, std::int64_t, std::int64_t, std::string_view>,
+                  Namesakes>
         threads_;
     /// A thread that comes back after being retired starts no earlier than this.
     std::int64_t retired_until_ = earliest;

@@ -8,8 +8,12 @@ namespace babelcall::analysis {
 
 Span SampledTrack::innermost() const
 {
-    return {track_, open_.back().site.function, open_.back().begin,
-            static_cast<std::uint32_t>(open_.size() - 1), open_.back().site.line};
+    return {track_,
+            open_.back().site.function,
+            open_.back().begin,
+            static_cast<std::uint32_t>(open_.size() - 1),
+            0,
+            open_.back().site.line};
 }
 
 void SampledTrack::end_others(Sites stack, std::int64_t time, SpanHandler& handler)

@@ -1,27 +1,53 @@
 #include "analysis/span_builder.hpp"
 
+#include <algorithm>
+
 namespace babelcall::analysis {
+
+void SpanBuilder::select(std::shared_ptr<const Conditions> conditions)
+{
+    Selection* const next = stages_.empty() ? nullptr : &stages_.front().selection;
+    Selection& added =
+        (next ? stages_.emplace_front(std::move(conditions), next->catalog, next->calls)
+              : stages_.emplace_front(std::move(conditions), catalog_, handler_))
+            .selection;
+    redirect(added.catalog, added.calls);
+}
+
+void SpanBuilder::on_quiet()
+{
+    for (Stage& stage : stages_) {
+        stage.held.on_quiet();
+    }
+}
 
 void SpanBuilder::finish()
 {
     samples_.end_spans();
-    calls_.finish();
+    finish_calls();
 }
 
-void SpanBuilder::on_call_entry(const Stamp& stamp, const model::CallEntry& entry)
+std::vector<std::string> SpanBuilder::warnings() const
 {
-    has_spans_ = true;
-    calls_.enter(stamp, entry);
+    std::vector<std::string> found = assumptions();
+    for (const Stage& stage : stages_) {
+        std::ranges::move(stage.selection.tester.warnings(), std::back_inserter(found));
+        if (stage.held.has_kept_undecided()) {
+            found.emplace_back(kept_undecided);
+        }
+    }
+    return found;
 }
 
-void SpanBuilder::on_call_exit(const Stamp& stamp, const model::CallExit& exit)
+template <typename Test>
+bool SpanBuilder::all_want(Test test)
 {
-    calls_.exit(stamp, exit);
+    return std::ranges::all_of(stages_, test, &Stage::selection);
 }
 
-void SpanBuilder::on_call_cut(const Stamp& stamp, const model::CallCut& cut)
+bool SpanBuilder::wants_process(std::int64_t pid)
 {
-    calls_.cut(stamp, cut);
+    return all_want([&](const Selection& each) { return each.wants_process(pid); });
 }
 
 void SpanBuilder::on_exec(const Stamp& stamp, const model::Exec& exec)
@@ -31,7 +57,9 @@ void SpanBuilder::on_exec(const Stamp& stamp, const model::Exec& exec)
 
 void SpanBuilder::on_depth_entry(const Stamp& stamp, const model::DepthEntry& entry)
 {
-    handler_.on_depth_entry(stamp, entry);
+    if (all_want([&](Selection& each) { return each.calls.wants_alone(entry.function); })) {
+        handler_.on_depth_entry(stamp, entry);
+    }
 }
 
 void SpanBuilder::on_edge(const Stamp& stamp, const model::Edge& edge)
@@ -51,38 +79,41 @@ void SpanBuilder::on_metadata(const Stamp& stamp, const model::Metadata& metadat
 
 void SpanBuilder::on_sample(const Stamp& stamp, const model::Sample& sample)
 {
-    has_spans_ = true;
-    samples_.add(stamp, sample);
+    model::Sample kept = sample;
+    if (all_want([&](Selection& each) { return each.samples.select(stamp.origin, kept); })) {
+        has_samples_ = true;
+        samples_.add(stamp, kept);
+    }
 }
 
 void SpanBuilder::on_task_stack(const Stamp& stamp, const model::TaskStack& task)
 {
-    samples_.add(stamp, task);
+    model::TaskStack kept = task;
+    if (all_want([&](Selection& each) { return each.samples.select(stamp.origin, kept); })) {
+        samples_.add(stamp, kept);
+    }
 }
 
 void SpanBuilder::on_task_waiters(const Stamp& stamp, const model::TaskWaiters& waiters)
 {
-    handler_.on_task_waiters(catalog_.process(stamp.origin, waiters.pid), waiters);
-}
-
-void SpanBuilder::on_mark(const Stamp& stamp, const model::Mark& mark)
-{
-    calls_.mark(stamp, mark);
-}
-
-void SpanBuilder::on_thread_name(const Stamp& stamp, const model::ThreadName& name)
-{
-    catalog_.give_name(catalog_.traced_thread(stamp.origin, name.thread), name.name);
-}
-
-void SpanBuilder::on_thread_end(const Stamp& stamp, const model::ThreadEnd& end)
-{
-    calls_.end_thread(stamp, end);
+    if (wants_process(waiters.pid)) {
+        handler_.on_task_waiters(catalog_.process(stamp.origin, waiters.pid), waiters);
+    }
 }
 
 void SpanBuilder::on_process_start(const Stamp& stamp, const model::ProcessStart& start)
 {
-    handler_.on_process_start(catalog_.process(stamp.origin, start.pid), start);
+    if (wants_process(start.pid)) {
+        handler_.on_process_start(catalog_.process(stamp.origin, start.pid), start);
+    }
+}
+
+void SpanBuilder::on_process_end(const Stamp& stamp, const model::ProcessEnd& end)
+{
+    CallSpans::on_process_end(stamp, end);
+    if (wants_process(end.pid)) {
+        handler_.on_process_end(catalog_.process(stamp.origin, end.pid), end);
+    }
 }
 
 void SpanBuilder::on_unrecorded(const Stamp& stamp, const model::Unrecorded& unrecorded)
@@ -93,20 +124,10 @@ void SpanBuilder::on_unrecorded(const Stamp& stamp, const model::Unrecorded& unr
     handler_.on_unrecorded(stamp, unrecorded);
 }
 
-void SpanBuilder::on_process_end(const Stamp& stamp, const model::ProcessEnd& end)
-{
-    calls_.end_process(stamp, end);
-}
-
-void SpanBuilder::on_still_recording(const Stamp& stamp)
-{
-    calls_.note_recording(stamp);
-}
-
 void SpanBuilder::on_loss(const Stamp& stamp, const model::Loss& loss)
 {
     has_losses_ = true;
-    calls_.note_loss(stamp, loss);
+    CallSpans::on_loss(stamp, loss);
     handler_.on_loss(stamp, loss);
 }
 

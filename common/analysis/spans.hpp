@@ -89,6 +89,9 @@ struct Span {
     std::int64_t begin = 0;
     /// How many spans enclose it on its track.
     std::uint32_t depth = 0;
+    /// For a call: a small number for tables, which is its own while it is open or awaits a late
+    /// exit.
+    std::uint32_t slot = 0;
 
     /// Where a call's function is defined, or a run's first sample stood; 0 if unknown.
     std::int64_t line = 0;
@@ -105,6 +108,8 @@ struct Span {
     bool is_resumed = false;
     /// At its entry; -1 if unknown.
     std::int32_t cpu = -1;
+    /// That of its records, which a resumed span's track does not show.
+    std::uint32_t lane = 0;
 
     bool is_call() const { return function->kind == FunctionKind::Traced; }
 };
@@ -147,6 +152,8 @@ struct SpanEnd {
     std::uint64_t self_ns = 0;
     /// For a call that is cut or unfinished.
     Unfinished state = Unfinished::Running;
+    /// The exit has no record of its own. A later one showed that a jump had left the call.
+    bool is_inferred = false;
 
     bool is_exit() const
     {
@@ -154,18 +161,10 @@ struct SpanEnd {
     }
 };
 
-struct KeptMark {
-    std::int64_t time = 0;
-    std::string name;
-    std::string text;
-};
-
 struct UnfinishedCall {
     Unfinished state;
     /// From its entry until it was cut, or else until the recording ended.
     std::uint64_t open_ns;
-    /// Its thread's last mark, if there is one and this is the thread's latest open call.
-    const KeptMark* last_mark;
     /// How its process ended, if that is the state.
     model::ProcessEnd process_end;
 };
@@ -212,18 +211,18 @@ struct PlacedSample {
     }
 };
 
-/// Receives what a SpanBuilder makes. Spans and their text last for the call alone.
+/// Receives spans, and what else stands on the tracks of calls. A call's span lasts until its end;
+/// all else, and its text, for the handler's call alone.
 ///
 /// On one track, begins and ends nest, their times never decrease, and every begin gets its end by
-/// `SpanBuilder::finish`. A span may last zero time.
+/// `finish`. A span may last zero time.
 ///
 /// Across tracks there is no order to rely on. Entries and exits come in the order of their
 /// records, but these are learnt late:
-/// - a sampled span's begin or end: by one sample's length or a bridged gap's, or by two rounds of
-/// its process when
-///   the thread stops being sampled, or at `finish` when the whole process does;
+/// - a sampled span's begin or end: by one sample's length or a bridged gap's, by two rounds of its
+///   process when the thread stops being sampled, or at `finish` when the whole process does;
 /// - a cut after discarded events, a resumed span's begin, an unfinished span's end: by any time.
-class SpanHandler {
+class TrackHandler {
 public:
     virtual void on_begin(const Span&) {}
     virtual void on_end(const Span&, const SpanEnd&) {}
@@ -238,6 +237,13 @@ public:
     /// Nothing is open on the track, and its thread or task may have ended: keep only its totals.
     virtual void on_track_idle(const Track&) {}
 
+protected:
+    ~TrackHandler() = default;
+};
+
+/// Receives all that a SpanBuilder makes.
+class SpanHandler : public TrackHandler {
+public:
     /// Follows the begins and ends that the sample caused. Spans may stay open over one that has
     /// no frames.
     virtual void on_sample(const PlacedSample&) {}

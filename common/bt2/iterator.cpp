@@ -77,11 +77,11 @@ void Source::add_port(const std::string& name)
     }
 }
 
-Filter::Filter(const Setup& setup) : Producer{setup}
+Filter::Filter(const Setup& setup, Reads reads) : Producer{setup}
 {
     auto* const self = reinterpret_cast<bt_self_component_filter*>(raw());
-    if (bt_self_component_filter_add_input_port(self, "in", own_port_mark(), &input_) < 0 ||
-        bt_self_component_filter_add_output_port(self, "out", own_port_mark(),
+    if (bt_self_component_filter_add_input_port(self, "in", own_port_mark(reads), &input_) < 0 ||
+        bt_self_component_filter_add_output_port(self, "out", own_port_mark(reads),
                                                  &ports_.emplace_back()) < 0) {
         throw LibraryError{"Cannot add the ports"};
     }

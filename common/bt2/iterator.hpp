@@ -37,30 +37,11 @@ public:
     /// Queues a message. Any number may be sent at a time.
     void send(Shared<Message> message)
     {
-        if (diverted_to_) [[unlikely]] {
-            diverted_to_->push_back(std::move(message));
-            return;
-        }
         if (can_replay_) {
             keep(message);
         }
         enqueue(std::move(message));
     }
-
-    /// While this lasts, what an iterator sends stays with it, for an Upstream::Stage.
-    class Diversion {
-    public:
-        Diversion(Iterator& iterator, std::vector<Shared<Message>>& queue) : iterator_{iterator}
-        {
-            iterator.diverted_to_ = &queue;
-        }
-        Diversion(const Diversion&) = delete;
-        Diversion& operator=(const Diversion&) = delete;
-        ~Diversion() { iterator_.diverted_to_ = nullptr; }
-
-    private:
-        Iterator& iterator_;
-    };
 
     const Downstream& downstream() const { return downstream_; }
     /// Whether the user has stopped the run, and the sink waits for what is still held.
@@ -107,7 +88,6 @@ private:
     bt_message_array_const next_slot_ = nullptr;
     std::uint64_t room_ = 0;
     std::deque<Shared<Message>> backlog_;
-    std::vector<Shared<Message>>* diverted_to_ = nullptr;
     std::exception_ptr failure_;
     bool ended_ = false;
     bool can_replay_ = false;
@@ -139,7 +119,7 @@ protected:
 /// A filter with the ports `in` and `out`.
 class Filter : public Producer {
 public:
-    explicit Filter(const Setup& setup);
+    explicit Filter(const Setup& setup, Reads reads = Reads::Events);
 
     /// Starts a reading of the input, on behalf of one of this filter's iterators.
     Upstream open_input(const Iterator& reader) const;

@@ -43,6 +43,7 @@ void Sink::connect()
     const Producers producers = look_upstream(bt_self_component_port_input_as_port_input(port));
     upstream_.emplace(open, producers, [this] { return is_interrupted(); });
     keeps_control_ = producers.has_own && is_command_line_tool();
+    on_connected(producers);
 }
 
 bool Sink::is_interrupted() const
@@ -70,6 +71,7 @@ Flow Sink::read_batch()
             packets_begun = packets_ended = 0;
         }
         on_message(message);
+        return true;
     });
     if (flow == Flow::Idle || std::min(packets_begun, packets_ended) >= quiet_run) {
         on_idle();

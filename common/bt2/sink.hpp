@@ -28,6 +28,7 @@ public:
     void stop() noexcept;
 
 protected:
+    virtual void on_connected(const Producers&) {}
     virtual void on_message(Message message) = 0;
     /// Comes before `on_message` gets the beginning of a stream.
     virtual void note_stream(Stream) {}

@@ -13,9 +13,15 @@ bool has_mark(const bt_port* port, Reads reads)
            own_port_mark(reads);
 }
 
+bool reads_records(const bt_port* port)
+{
+    return has_mark(port, Reads::Records) || has_mark(port, Reads::Spans);
+}
+
 bool is_own(const bt_port* port)
 {
-    return has_mark(port, Reads::Events) || has_mark(port, Reads::Records);
+    return has_mark(port, Reads::Events) || has_mark(port, Reads::Conditions) ||
+           reads_records(port);
 }
 
 /// The port at the other end of a connection; null if there is none.
@@ -57,6 +63,17 @@ std::vector<const bt_port*> ports_feeding(const bt_component_filter* filter)
     return ports;
 }
 
+/// Whether this is a port of a filter whose conditions a sink applies.
+bool leaves_conditions(const bt_port* port)
+{
+    if (!has_mark(port, Reads::Conditions)) {
+        return false;
+    }
+    const bt_port* const next = peer_of(bt_port_output_as_port_const(
+        bt_component_filter_borrow_output_port_by_index_const(filter_of(port), 0)));
+    return next && (has_mark(next, Reads::Spans) || leaves_conditions(next));
+}
+
 void follow_down(const bt_port_output* output, Downstream& found, bool is_decoded = false)
 {
     const bt_port* const input = peer_of(bt_port_output_as_port_const(output));
@@ -65,8 +82,9 @@ void follow_down(const bt_port_output* output, Downstream& found, bool is_decode
     }
     const std::string_view name = class_name_of(input);
     const bt_component_filter* const filter = filter_of(input);
-    found.wants_only_records &= filter ? name == "muxer" : has_mark(input, Reads::Records);
-    is_decoded |= filter ? is_own(input) : has_mark(input, Reads::Records);
+    found.wants_only_records &=
+        filter ? name == "muxer" || leaves_conditions(input) : reads_records(input);
+    is_decoded |= filter ? is_own(input) : reads_records(input);
     found.decodes_batches &= is_decoded || (filter && name == "muxer");
     if (!filter) {
         found.has_own_sink |= is_own(input);
@@ -85,7 +103,13 @@ void follow_down(const bt_port_output* output, Downstream& found, bool is_decode
 
 void follow_up(const bt_port* output, Producers& found, bool is_trimmed = false)
 {
-    if (is_own(output)) {
+    const bt_component* const component = bt_port_borrow_component_const(output);
+    const bool passes_all = leaves_conditions(output);
+    if (passes_all) {
+        found.conditions.push_back(static_cast<const Component*>(
+            bt_self_component_get_data(reinterpret_cast<const bt_self_component*>(component))));
+    }
+    if (is_own(output) && !passes_all) {
         found.has_own = true;
     } else if (const bt_component_filter* const filter = filter_of(output)) {
         for (const bt_port* const port : ports_feeding(filter)) {
@@ -94,6 +118,10 @@ void follow_up(const bt_port* output, Producers& found, bool is_trimmed = false)
     } else {
         found.has_foreign = true;
         found.is_foreign_trimmed |= is_trimmed;
+        if (is_trimmed && class_name_of(output) == "fs") {
+            found.trimmed_ctf_source = bt_component_source_borrow_class_const(
+                reinterpret_cast<const bt_component_source*>(component));
+        }
     }
 }
 
@@ -102,7 +130,7 @@ void follow_up(const bt_port* output, Producers& found, bool is_trimmed = false)
 void* own_port_mark(Reads reads)
 {
     // They are odd, so no other plugin's object lies there.
-    const std::uintptr_t mark = reads == Reads::Events ? 0xbabe1ca1 : 0xbabe1ca3;
+    const std::uintptr_t mark = 0xbabe1ca1 + 2 * static_cast<std::uintptr_t>(reads);
     return reinterpret_cast<void*>(mark); // NOLINT(performance-no-int-to-ptr)
 }
 
@@ -110,6 +138,7 @@ Downstream look_downstream(const bt_port_output* port)
 {
     Downstream found;
     follow_down(port, found);
+    found.applies_conditions = leaves_conditions(bt_port_output_as_port_const(port));
     return found;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "bt2/api.hpp"
 
@@ -12,7 +13,14 @@ enum class Reads {
     Events,
     /// Only the records that events stand for, so that the events' form leaves no trace.
     Records,
+    /// As Records, and it can apply the conditions of a filter just before it.
+    Spans,
+    /// Such a filter. Where such a sink follows, it passes everything on, and leaves its conditions
+    /// to that sink, which has to pair the calls anyway.
+    Conditions,
 };
+
+class Component;
 
 /// The user data of all our ports. A component does not tell its plugin, and the plugins share no
 /// address, so this number is how they know each other.
@@ -27,8 +35,10 @@ struct Downstream {
     bool has_own_sink = false;
     /// The sink may print on standard output without first erasing a progress bar.
     bool may_print = false;
-    /// Only muxers and sinks that read records follow.
+    /// Only muxers and sinks that read records follow, with the filters that those stand in for.
     bool wants_only_records = true;
+    /// The port is that of a filter whose conditions the sink applies.
+    bool applies_conditions = false;
     /// Past the muxers comes such a sink or one of our filters, which name calls for themselves.
     bool decodes_batches = true;
 };
@@ -41,6 +51,11 @@ struct Producers {
     bool has_foreign = false;
     /// A trimmer drops other people's events before any component of ours has seen them.
     bool is_foreign_trimmed = false;
+    /// The class of source.ctf.fs, if its events are among those.
+    const bt_component_class_source* trimmed_ctf_source = nullptr;
+    /// The filters whose conditions this sink is to apply, the nearest first. They may be destroyed
+    /// before it is.
+    std::vector<const Component*> conditions;
 };
 
 Producers look_upstream(const bt_port_input* port);

@@ -18,27 +18,11 @@ bool Upstream::is_cut_off()
 
 Upstream Upstream::read_again() const
 {
-    return stage_ ? Upstream{stage_->start_again()} : Upstream{open_, producers_, must_stop_};
-}
-
-Flow Upstream::fetch_from_stage()
-{
-    const std::size_t held = queue_.size();
-    try {
-        const Flow flow = has_ended_ ? Flow::End : stage_->produce(queue_);
-        has_ended_ = flow == Flow::End;
-        return queue_.size() > held ? Flow::More : flow;
-    } catch (...) {
-        failure_ = std::current_exception();
-        return Flow::More;
-    }
+    return Upstream{open_, producers_, must_stop_};
 }
 
 Flow Upstream::fetch()
 {
-    if (stage_) {
-        return fetch_from_stage();
-    }
     if (has_ended_ || is_cut_off()) {
         return Flow::End;
     }
@@ -94,9 +78,6 @@ Message Upstream::peek(std::size_t distance)
 
 bool Upstream::can_seek_beginning() const
 {
-    if (stage_) {
-        return stage_->input().can_seek_beginning();
-    }
     bt_bool can_seek = BT_FALSE;
     if (bt_message_iterator_can_seek_beginning(iterator_->raw(), &can_seek) < 0) {
         throw LibraryError{"Cannot tell whether the input can seek"};
@@ -106,8 +87,7 @@ bool Upstream::can_seek_beginning() const
 
 bool Upstream::can_seek_forward() const
 {
-    return stage_ ? stage_->input().can_seek_forward()
-                  : bt_message_iterator_can_seek_forward(iterator_->raw()) != 0;
+    return bt_message_iterator_can_seek_forward(iterator_->raw()) != 0;
 }
 
 bool Upstream::seek_beginning()
@@ -116,10 +96,6 @@ bool Upstream::seek_beginning()
     next_ = position_ = 0;
     has_ended_ = false;
     failure_ = nullptr;
-    if (stage_) {
-        stage_->rewind();
-        return stage_->input().seek_beginning();
-    }
     const auto result = bt_message_iterator_seek_beginning(iterator_->raw());
     if (result < 0) {
         throw LibraryError{"Cannot seek to the beginning of the input"};

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -32,35 +31,22 @@ public:
     /// Makes an iterator on the port, which only the reading component can do.
     using Open = std::function<Owned<bt_message_iterator>()>;
 
-    /// A step that a component puts between its port and its own reading.
-    class Stage {
-    public:
-        virtual ~Stage() = default;
-
-        /// Appends any number of messages, even if it then ends or throws.
-        virtual Flow produce(std::vector<Shared<Message>>& output) = 0;
-        virtual Upstream& input() = 0;
-        /// Its input is about to seek its beginning.
-        virtual void rewind() = 0;
-        /// The same step, on another reading of the input.
-        virtual std::unique_ptr<Stage> start_again() const = 0;
-    };
-
-    explicit Upstream(std::unique_ptr<Stage> stage) : stage_{std::move(stage)} {}
     Upstream(Open open, Producers producers, std::function<bool()> must_stop)
-        : open_{std::move(open)}, iterator_{open_()}, producers_{producers}, must_stop_{std::move(
-                                                                                 must_stop)}
+        : open_{std::move(open)}, iterator_{open_()}, producers_{std::move(producers)},
+          must_stop_{std::move(must_stop)}
     {}
 
-    /// Passes one batch of messages to `receive`.
+    /// Passes one batch of messages to `receive`, which returns whether it wants another now.
     template <typename Receive>
-    Flow read(Receive&& receive, std::size_t most = largest_batch)
+    Flow read(Receive&& receive)
     {
         const Flow flow = refill();
-        for (std::size_t left = std::min(queue_.size() - next_, most); left > 0; --left) {
+        for (std::size_t left = std::min(queue_.size() - next_, largest_batch); left > 0; --left) {
             const Shared<Message> message = std::move(queue_[next_++]);
             ++position_;
-            receive(*message);
+            if (!receive(*message)) {
+                break;
+            }
         }
         return flow;
     }
@@ -86,11 +72,8 @@ private:
 
     Flow refill();
     Flow fetch();
-    Flow fetch_from_stage();
     bool is_cut_off();
 
-    /// If set, it stands in for the next four.
-    std::unique_ptr<Stage> stage_;
     Open open_;
     Owned<bt_message_iterator> iterator_;
     Producers producers_;

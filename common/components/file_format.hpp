@@ -25,13 +25,16 @@ public:
     virtual void declare(bt2::StreamWriter& stream) const = 0;
     /// Sends the current record.
     virtual void send(bt2::StreamWriter& stream) = 0;
+    /// How many of the input's records the current one stands for.
+    virtual std::uint64_t record_count() const = 0;
     /// About how many bytes the current record takes as a message.
     virtual std::size_t message_size() const = 0;
 
     /// Promises, if it can, that no record will come before `time`.
     virtual bool skip_to(std::int64_t time) = 0;
-    /// Decodes the rest on a second thread. The input must never be quiet.
-    virtual void read_ahead() = 0;
+    /// Decodes the rest on a second thread, and returns whether it does. The input must never be
+    /// quiet.
+    virtual bool read_ahead() = 0;
     /// Ends the reading, and returns what the user should know about it.
     virtual std::vector<std::string> finish() = 0;
 };

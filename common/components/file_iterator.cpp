@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 /// How late a followed file's record may be written without being moved in time.
 constexpr absl::Duration greatest_write_delay = absl::Milliseconds(700);
 constexpr auto quiet_period = 100ms;
-constexpr std::uint64_t records_per_progress = 4096;
+constexpr std::uint64_t bytes_per_progress = 256 << 10;
 /// Opening late reads a file's start twice, which pays only when there are more inputs than this.
 constexpr std::size_t few_inputs = 4;
 /// A batch of Austin's deepest stacks stays under this.
@@ -36,9 +36,11 @@ FileIterator::FileIterator(const bt2::IteratorSetup& setup, std::span<InputPath>
     : Iterator{setup}, options_{options}
 {
     const bool opens_late = std::max(inputs.size(), downstream().own_port_count) > few_inputs;
+    bt2::Downstream of_streams = downstream();
+    of_streams.is_muxed |= inputs.size() > 1;
     std::uint64_t total_bytes = 0;
     for (InputPath& input : inputs) {
-        streams_.emplace_back(*this, input, options, opens_late,
+        streams_.emplace_back(*this, input, options, of_streams, opens_late,
                               streams_.empty() ? nullptr : &streams_.front());
         has_pipe_ |= input.is_pipe;
         std::error_code error;
@@ -139,7 +141,8 @@ void FileIterator::send_first_record()
 {
     InputStream& stream = *queue_.front().first;
     time_ = stream.earliest();
-    batch_bytes_ += stream.send();
+    const std::size_t bytes = stream.send();
+    batch_bytes_ += bytes;
     if (batch_bytes_ > greatest_batch_bytes) {
         stream.writer().empty_packets(time_, muxer_batch_size / 2);
         // The trimmer has sought by now, if it is going to.
@@ -147,7 +150,9 @@ void FileIterator::send_first_record()
             keep_for_replay(false);
         }
     }
-    if (++record_count_ % records_per_progress == 0 && progress_) {
+    ++record_count_;
+    if (progress_ && (bytes_since_progress_ += bytes + 1) >= bytes_per_progress) {
+        bytes_since_progress_ = 0;
         progress_->update(closed_bytes_ + stream.position());
     }
 }

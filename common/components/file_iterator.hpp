@@ -45,6 +45,7 @@ private:
 
     std::optional<io::ProgressBar> progress_;
     std::uint64_t closed_bytes_ = 0;
+    std::uint64_t bytes_since_progress_ = 0;
     std::uint64_t record_count_ = 0;
     std::uint64_t flushed_count_ = 0;
 

@@ -2,9 +2,10 @@
 
 namespace babelcall::components {
 
-FileSink::FileSink(const bt2::Setup& setup, model::RecordHandler& handler, io::Output::Mode mode)
-    : Sink{setup, bt2::Reads::Records}, output_{setup.params.string("path"),
-                                                setup.params.flag("overwrite"), mode},
+FileSink::FileSink(const bt2::Setup& setup, model::RecordHandler& handler, io::Output::Mode mode,
+                   bt2::Reads reads)
+    : Sink{setup, reads}, output_{setup.params.string("path"), setup.params.flag("overwrite"),
+                                  mode},
       own_output_{output_.replaces_file() ? setup.params.string("path").value_or("") : ""},
       reader_{handler, events::DecodingOptions{setup}}
 {}

@@ -17,14 +17,15 @@ class FileSink : public bt2::Sink {
 protected:
     /// `handler` is only remembered here, so it may be a member of the derived class.
     FileSink(const bt2::Setup& setup, model::RecordHandler& handler,
-             io::Output::Mode mode = io::Output::Mode::Whole);
+             io::Output::Mode mode = io::Output::Mode::Whole,
+             bt2::Reads reads = bt2::Reads::Records);
 
     /// Writes the rest of the file. It runs after an interruption or a failure upstream too, so
     /// that what was read is not lost.
     virtual void write_end() = 0;
 
     io::Output& output() { return output_; }
-    const events::Origins& origins() const { return reader_.origins(); }
+    events::MessageDecoder& decoder() { return reader_; }
     /// False if an error or Ctrl-C stopped the reading. Known from `write_end` on.
     bool is_complete() const { return is_complete_; }
 

@@ -14,9 +14,10 @@ constexpr std::uint64_t records_before_second_thread = 4096;
 } // namespace
 
 InputStream::InputStream(bt2::Iterator& iterator, InputPath& input, const SourceOptions& options,
-                         bool opens_late, const InputStream* sibling)
-    : input_{input}, options_{options}, downstream_{iterator.downstream()},
-      opens_late_{opens_late && !options.follow},
+                         const bt2::Downstream& downstream, bool opens_late,
+                         const InputStream* sibling)
+    : input_{input}, options_{options}, downstream_{downstream}, opens_late_{opens_late &&
+                                                                             !options.follow},
       writer_{iterator, text::clean(std::filesystem::path{input.path}.filename().native()),
               text::clean(input.path), sibling ? &sibling->writer_ : nullptr}
 {}
@@ -75,10 +76,12 @@ std::size_t InputStream::send()
     cursor.send(writer_);
     // Now, since a second thread would overwrite the record.
     const std::size_t size = cursor.message_size();
-    if (++record_count_ == records_before_second_thread && open_->file.is_regular() &&
-        !options_.follow && io::has_spare_processor()) {
+    const std::uint64_t before =
+        std::exchange(record_count_, record_count_ + cursor.record_count());
+    if (before < records_before_second_thread && record_count_ >= records_before_second_thread &&
+        open_->file.is_regular() && !options_.follow && io::has_spare_processor() &&
+        cursor.read_ahead()) {
         options_.log.info("Decoding `{}` on a second thread", input_.path);
-        cursor.read_ahead();
     }
     return size;
 }

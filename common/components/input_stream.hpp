@@ -49,7 +49,7 @@ public:
     /// With `opens_late`, a file is closed once its first time is known, until that is due. The
     /// stream shares its classes with `sibling`, if there is one.
     InputStream(bt2::Iterator& iterator, InputPath& input, const SourceOptions& options,
-                bool opens_late, const InputStream* sibling);
+                const bt2::Downstream& downstream, bool opens_late, const InputStream* sibling);
     InputStream(const InputStream&) = delete;
     InputStream& operator=(const InputStream&) = delete;
     ~InputStream();
@@ -85,7 +85,7 @@ private:
 
     InputPath& input_;
     const SourceOptions& options_;
-    const bt2::Downstream& downstream_;
+    bt2::Downstream downstream_;
     bool opens_late_;
     bt2::StreamWriter writer_;
     std::optional<OpenInput> open_;

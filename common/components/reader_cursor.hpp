@@ -6,6 +6,7 @@
 #include "base/prefetch.hpp"
 #include "components/file_format.hpp"
 #include "components/record_batch.hpp"
+#include "events/call_block.hpp"
 #include "io/read_ahead.hpp"
 
 namespace babelcall::components {
@@ -49,6 +50,14 @@ public:
 
     std::int64_t time() const final { return time_; }
 
+    std::uint64_t record_count() const final
+    {
+        if constexpr (has_blocks) {
+            return current_->index() == 0 ? std::get<0>(*current_).count : 1;
+        }
+        return 1;
+    }
+
     std::size_t message_size() const final
     {
         // An element is at most a frame, with a field object for each of its seven members.
@@ -72,13 +81,17 @@ public:
 
     bool skip_to(std::int64_t time) final { return reader_.skip_to(time); }
 
-    void read_ahead() final
+    bool read_ahead() final
     {
-        try {
-            ahead_.emplace([this](Batch& batch) { return fill(batch); });
-        } catch (const std::system_error&) {
-            // With no thread to be had, this one does the work.
+        // Blocks leave this thread so little to do that handing them over would cost as much.
+        if constexpr (!has_blocks) {
+            try {
+                ahead_.emplace([this](Batch& batch) { return fill(batch); });
+            } catch (const std::system_error&) {
+                // With no thread to be had, this one does the work.
+            }
         }
+        return ahead_.has_value();
     }
 
     std::vector<std::string> finish() final
@@ -94,6 +107,8 @@ protected:
 
 private:
     using Batch = RecordBatch<Record>;
+    static constexpr bool has_blocks =
+        std::is_same_v<std::variant_alternative_t<0, Record>, events::CallBlock>;
     static constexpr bool leaves_text = requires { &Reader::leave_text_to; };
 
     bool fill(Batch& batch)

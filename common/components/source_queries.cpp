@@ -20,7 +20,7 @@ struct TimeRange {
 
 void widen(TimeRange& range, const FileFormat& format, const std::string& path)
 {
-    const OpenInput input{format, path, false, {}};
+    const OpenInput input{format, path, false, {.wants_only_records = false}};
     bool has_record = false;
     try {
         for (; input.cursor->advance() != io::ReadStatus::End; has_record = true) {

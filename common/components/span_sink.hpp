@@ -16,15 +16,22 @@ protected:
     SpanSink(const bt2::Setup& setup, analysis::SpanHandler& handler,
              io::Output::Mode mode = io::Output::Mode::Whole,
              model::RecordHandler* bypass = nullptr)
-        : FileSink{setup, bypass ? *bypass : builder_, mode}, builder_{handler}
+        : FileSink{setup, bypass ? *bypass : builder_, mode,
+                   bypass ? bt2::Reads::Records : bt2::Reads::Spans},
+          builder_{handler}
     {}
 
     /// Writes the rest of the file, once every span has ended.
     virtual void write_view() = 0;
 
+    /// Writes what someone who watches a quiet input should see.
+    virtual void write_so_far() {}
+
     const analysis::SpanBuilder& spans() const { return builder_; }
 
 private:
+    void on_idle() final;
+    void on_connected(const bt2::Producers& producers) final;
     void write_end() final;
 
     analysis::SpanBuilder builder_;

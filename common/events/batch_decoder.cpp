@@ -2,6 +2,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/time.hpp"
+#include "bt2/error.hpp"
 #include "events/batch_fields.hpp"
 #include "events/expanded.hpp"
 #include "formats/recording/layout.hpp"
@@ -13,7 +14,7 @@ namespace {
 /// progress, but one that was killed cannot.
 constexpr std::int64_t usual_delay_ns = 500 * base::ns_per_ms;
 constexpr std::int64_t greatest_delay_ns = 60 * base::ns_per_second;
-constexpr std::size_t most_waiting_bytes = std::size_t{128} << 20;
+constexpr std::size_t most_waiting_bytes = std::size_t{64} << 20;
 
 /// The time of any value of the event's clock.
 std::int64_t time_of(std::uint64_t cycles, bt2::Message event, std::uint64_t frequency)
@@ -29,8 +30,6 @@ bool is_recording(bt2::Stream stream)
     return static_cast<bool>(stream.trace().environment(recording::id_key));
 }
 
-} // namespace
-
 bool shows_batches(bt2::Message message)
 {
     return message.type() == bt2::MessageType::Event
@@ -38,6 +37,8 @@ bool shows_batches(bt2::Message message)
                : message.type() == bt2::MessageType::StreamBeginning &&
                      message.stream().type().declares(batch::event_name);
 }
+
+} // namespace
 
 Decode BatchDecoder::bind(bt2::EventClass type, bt2::StreamClass)
 {
@@ -93,20 +94,34 @@ void BatchDecoder::refuse_if_trimmed(bt2::Stream stream, const bt2::Upstream& in
     }
 }
 
-void BatchDecoder::take_in(bt2::Message message, const bt2::Upstream& input)
+bool BatchDecoder::notice(bt2::Message message, bt2::Upstream& input)
 {
-    ++next_position_;
-    seen_until_ = message.time().value_or(seen_until_);
+    if (!shows_batches(message)) {
+        return false;
+    }
+    is_stored_ = input.can_seek_beginning();
+    next_position_ = input.position();
+    take_in(message, input, met_first_);
+    return true;
+}
+
+void BatchDecoder::take_in(bt2::Message message, const bt2::Upstream& input, std::uint64_t& batches)
+{
+    seen_until_ = std::max(seen_until_, message.time().value_or(seen_until_));
     const bt2::Stream stream = message.stream();
-    if (shows_batches(message) && !has_lttng_batches_) {
+    if (!has_lttng_batches_ && shows_batches(message)) {
         has_lttng_batches_ = !is_recording(stream);
     }
     if (message.type() == bt2::MessageType::Event) {
-        if (const auto& read = layout_of(message.event().type(), stream.type()).read) {
+        const auto& read = layout_of(message.event().type(), stream.type()).read;
+        if (read && ++batches > added_) {
+            ++added_;
             refuse_if_trimmed(stream, input);
             model::Origin& origin = origins_.of(stream);
             origin.states_ends = true;
-            reader_.add(origin, read(message));
+            const batch::Event batch = read(message);
+            (batch.version == 1 ? has_first_version_ : has_progress_) = true;
+            reader_.add(origin, batch);
         }
     } else if (message.type() == bt2::MessageType::StreamEnd &&
                stream.type().declares(batch::event_name) &&
@@ -117,22 +132,54 @@ void BatchDecoder::take_in(bt2::Message message, const bt2::Upstream& input)
     }
 }
 
-bool BatchDecoder::look_ahead(std::int64_t time, bt2::Upstream& input)
+bool BatchDecoder::may_lack_batches(std::int64_t time) const
 {
-    next_position_ = std::max(next_position_, input.position());
     const auto is_within = [&](std::int64_t delay_ns) {
         return seen_until_ <= base::saturating_add(time, delay_ns);
     };
-    while (has_lttng_batches_ &&
-           (is_within(usual_delay_ns) ||
-            (reader_.complete_until() < time && is_within(greatest_delay_ns))) &&
-           next_position_ - input.position() < longest_peek &&
-           reader_.waiting_bytes() < most_waiting_bytes) {
-        const bt2::Message message = input.peek(next_position_ - input.position());
-        if (!message) {
-            return !input.is_quiet();
+    if (!has_lttng_batches_ || has_seen_all_ || reader_.waiting_bytes() >= most_waiting_bytes) {
+        return false;
+    }
+    const bool is_behind = reader_.complete_until() < time;
+    return is_within(usual_delay_ns) ||
+           (is_stored_ ? is_behind || has_first_version_ || !has_progress_
+                       : is_behind && is_within(greatest_delay_ns));
+}
+
+void BatchDecoder::read_again(bt2::Upstream& input)
+{
+    try {
+        if (!second_reading_) {
+            second_reading_.emplace(input.read_again());
+            // A pipe can replay its start, but only to its first reading.
+            is_stored_ = second_reading_->can_seek_beginning();
         }
-        take_in(message, input);
+        const auto take = [&](bt2::Message message) {
+            take_in(message, input, met_second_);
+            return false;
+        };
+        has_seen_all_ = is_stored_ && second_reading_->read(take) != bt2::Flow::More;
+    } catch (const bt2::LibraryError&) {
+        // The first reading will meet the same fault, and report it in its place.
+        has_seen_all_ = true;
+    }
+}
+
+bool BatchDecoder::look_ahead(std::int64_t time, bt2::Upstream& input)
+{
+    while (may_lack_batches(time)) {
+        const std::uint64_t distance = next_position_ - input.position();
+        if (is_stored_ && (second_reading_ || distance >= longest_peek)) {
+            read_again(input);
+            continue;
+        }
+        const bt2::Message message =
+            distance < longest_peek ? input.peek(distance) : bt2::Message{};
+        if (!message) {
+            return distance >= longest_peek || !input.is_quiet();
+        }
+        ++next_position_;
+        take_in(message, input, met_first_);
     }
     return true;
 }
@@ -155,8 +202,8 @@ bt2::Flow BatchDecoder::play_before_next(bt2::Upstream& input, std::size_t most)
 void BatchDecoder::play(bt2::Message message, bt2::Upstream& input)
 {
     if (next_position_ < input.position()) {
-        next_position_ = input.position() - 1;
-        take_in(message, input);
+        next_position_ = input.position();
+        take_in(message, input, met_first_);
     }
     if (message.type() == bt2::MessageType::StreamEnd && !input.peek(0) && !input.is_quiet()) {
         reader_.play_until(INT64_MAX);

@@ -1,62 +1,54 @@
 #include "events/batch_names.hpp"
 
-#include "symbols/names.hpp"
 #include "text/clean.hpp"
 
 namespace babelcall::events {
-namespace {
 
-constexpr std::size_t most_known_sites = 200'000;
-
-batch::Function function_at(const CallSites::Site& site)
+const symbols::Mapping& BatchNames::mapping_of(const batch::Event& batch,
+                                               const batch::Object& object)
 {
-    CallSites::Function& function = *site.function;
-    return {function.name, &site.place, function.is_ours, &function.is_marked};
-}
-
-} // namespace
-
-const symbols::Mapping& BatchNames::mapping_of(const batch::Object& object)
-{
-    const auto key = [](const auto& each) {
-        return std::tuple{each.start, each.size, each.is_relocated, std::string_view{each.path},
-                          std::string_view{each.build_id}};
-    };
-    if (!latest_mapping_ || key(*latest_mapping_) != key(object)) {
-        const decltype(mappings_)::key_type owned{key(object)};
-        auto known = mappings_.find(owned);
-        if (known == mappings_.end()) {
-            symbols::Mapping mapping{object.start, object.size, std::string{object.path},
-                                     std::string{object.build_id}, object.is_relocated};
-            known = mappings_.emplace(owned, std::move(mapping)).first;
-        }
-        latest_mapping_ = &known->second;
+    const std::tuple key{batch.program,       object.start, object.size,
+                         object.is_relocated, object.path,  object.build_id};
+    auto known = mappings_.find(key);
+    if (known == mappings_.end()) {
+        symbols::Mapping mapping{object.start,
+                                 object.size,
+                                 std::string{object.path},
+                                 std::string{object.build_id},
+                                 object.is_relocated,
+                                 batch.begin_time};
+        known = mappings_.emplace(key, std::move(mapping)).first;
     }
-    return *latest_mapping_;
+    return known->second;
 }
 
-batch::Function BatchNames::find(const batch::Object* object, const batch::Site& site)
+batch::FunctionSite BatchNames::find(const batch::Event& batch, const batch::Contents& contents,
+                                     const batch::Site& site)
 {
-    const symbols::Mapping* const mapping = object ? &mapping_of(*object) : nullptr;
+    constexpr std::size_t most_known_sites = 200'000;
+    const std::vector<batch::Object>& objects = contents.objects();
+    const symbols::Mapping* const mapping =
+        site.object > 0 ? &mapping_of(batch, objects[site.object - 1]) : nullptr;
     if (known_sites_.size() == most_known_sites) {
         known_sites_.clear();
     }
-    const CallSites::Site*& known = known_sites_[{mapping, site.address, site.call_site}];
-    if (!known) {
-        known = &sites_.find(mapping, {site.address, site.call_site});
+    batch::FunctionSite& known = known_sites_[{mapping, site.address, site.call_site}];
+    if (!known.function) {
+        const auto holder = std::ranges::find_if(objects, [&](const batch::Object& each) {
+            return site.call_site - each.start < each.size;
+        });
+        known = {
+            &functions_.find(mapping, site.address),
+            functions_.caller_at(holder == objects.end() ? nullptr : &mapping_of(batch, *holder),
+                                 site.call_site)};
     }
-    return function_at(*known);
+    return known;
 }
 
-batch::Function BatchNames::keep(std::string_view name, std::string_view file, std::uint32_t line)
+const model::NativeFunction& BatchNames::keep(std::string_view name, std::string_view file,
+                                              std::uint32_t line)
 {
-    kept_.push_back({text::clean(name), text::clean(file), line});
-    return function_at(sites_.find(kept_.back()));
-}
-
-bool BatchNames::is_name_of(std::string_view marked_name, std::string_view function) const
-{
-    return symbols::is_name_of(marked_name, function);
+    return functions_.keep({text::clean(name), text::clean(file), line});
 }
 
 } // namespace babelcall::events

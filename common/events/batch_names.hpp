@@ -1,9 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <map>
 
-#include "events/call_sites.hpp"
+#include "events/native_functions.hpp"
 #include "formats/batch/reader.hpp"
 
 namespace babelcall::events {
@@ -11,24 +10,25 @@ namespace babelcall::events {
 /// Names the functions of batches: as their recorder did, or else from their binaries.
 class BatchNames final : public batch::FunctionNames {
 public:
-    explicit BatchNames(const DecodingOptions& options) : sites_{options} {}
+    explicit BatchNames(NativeFunctions& functions) : functions_{functions} {}
 
-    batch::Function find(const batch::Object* object, const batch::Site& site) override;
-    batch::Function keep(std::string_view name, std::string_view file, std::uint32_t line) override;
-    bool is_name_of(std::string_view marked_name, std::string_view function) const override;
+    batch::FunctionSite find(const batch::Event& batch, const batch::Contents& contents,
+                             const batch::Site& site) override;
+    const model::NativeFunction& keep(std::string_view name, std::string_view file,
+                                      std::uint32_t line) override;
 
 private:
-    const symbols::Mapping& mapping_of(const batch::Object& object);
+    const symbols::Mapping& mapping_of(const batch::Event& batch, const batch::Object& object);
 
-    CallSites sites_;
-    std::deque<symbols::Function> kept_;
-    /// By start, size, relocation, path and build id.
-    std::map<std::tuple<std::uint64_t, std::uint64_t, bool, std::string, std::string>,
-             symbols::Mapping>
+    NativeFunctions& functions_;
+    /// By program, start, size, relocation, path and build id.
+    std::map<
+        std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, bool, std::string, std::string>,
+        symbols::Mapping, std::less<>>
         mappings_;
-    const symbols::Mapping* latest_mapping_ = nullptr;
+    /// By mapping, address and call site.
     absl::flat_hash_map<std::tuple<const symbols::Mapping*, std::uint64_t, std::uint64_t>,
-                        const CallSites::Site*>
+                        batch::FunctionSite>
         known_sites_;
 };
 

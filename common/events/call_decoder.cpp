@@ -1,5 +1,7 @@
 #include "events/call_decoder.hpp"
 
+#include "events/call_block.hpp"
+
 namespace babelcall::events {
 
 Decode CallDecoder::bind_entry(bt2::EventClass type, bt2::StreamClass stream_type)
@@ -13,14 +15,8 @@ Decode CallDecoder::bind_entry(bt2::EventClass type, bt2::StreamClass stream_typ
             });
         return decode;
     }
-    bind_schema<model::CallEntry>(
-        decode, type,
-        [this](const model::Origin& origin, std::int64_t time, const model::CallEntry& entry) {
-            if (functions_.has_given(origin, entry)) {
-                return handler_.on_redundant_event();
-            }
-            handler_.on_call_entry({origin, time}, entry);
-        });
+    bind_schema<model::CallEntry>(decode, type,
+                                  pass_to<&model::RecordHandler::on_call_entry>(handler_));
     const ThreadSlots slots{stream_type};
     if (!decode || !slots.pid || !slots.tid || !slots.name) {
         return decode;
@@ -33,9 +29,9 @@ Decode CallDecoder::bind_entry(bt2::EventClass type, bt2::StreamClass stream_typ
 
 void CallDecoder::pass_expanded(const model::Stamp& stamp, const ExpandedEntry& entry)
 {
-    site_key_ = std::tie(entry.function, entry.source_file, entry.source_line);
-    auto& [key, site] = *sites_.try_emplace(site_key_).first;
-    site = {std::get<1>(key), entry.source_line};
+    source_key_ = std::tie(entry.function, entry.source_file, entry.source_line);
+    auto& [key, source] = *sources_.try_emplace(source_key_).first;
+    source = {std::get<1>(key), entry.source_line};
     if (!entry.procname.empty()) {
         handler_.on_thread_name(stamp, {entry.thread, entry.procname});
     }
@@ -46,21 +42,17 @@ void CallDecoder::pass_expanded(const model::Stamp& stamp, const ExpandedEntry& 
                                    .kwargs = entry.kwargs,
                                    .cpu = entry.cpu,
                                    .lane = entry.lane,
-                                   .site = &site});
+                                   .source = &source});
 }
 
 Decode CallDecoder::bind(bt2::EventClass type, bt2::StreamClass stream_type)
 {
     using Handler = model::RecordHandler;
     Decode decode = bind_entry(type, stream_type);
-    bind_schema<model::CallExit>(
-        decode, type,
-        [this](const model::Origin& origin, std::int64_t time, const model::CallExit& exit) {
-            if (functions_.has_given(origin, exit)) {
-                return handler_.on_redundant_event();
-            }
-            handler_.on_call_exit({origin, time}, exit);
-        });
+    bind_schema<model::CallExit>(decode, type, pass_to<&Handler::on_call_exit>(handler_));
+    bind_schema<CallBlock>(decode, type,
+                           [this](const model::Origin& origin, std::int64_t,
+                                  const CallBlock& block) { play(block, origin, handler_); });
     bind_schema<model::DepthEntry>(decode, type, pass_to<&Handler::on_depth_entry>(handler_));
     bind_schema<model::Edge>(decode, type, pass_to<&Handler::on_edge>(handler_));
     bind_schema<model::Other>(decode, type, pass_to<&Handler::on_other>(handler_));

@@ -7,7 +7,7 @@
 
 #include "events/decoder.hpp"
 #include "events/expanded.hpp"
-#include "events/function_decoder.hpp"
+#include "events/thread_contexts.hpp"
 
 namespace babelcall::events {
 
@@ -15,8 +15,8 @@ namespace babelcall::events {
 class CallDecoder final : public Decoder {
 public:
     CallDecoder(model::RecordHandler& handler, const std::deque<model::Origin>& origins,
-                ThreadContexts& threads, FunctionDecoder& functions)
-        : handler_{handler}, origins_{origins}, threads_{threads}, functions_{functions}
+                ThreadContexts& threads)
+        : handler_{handler}, origins_{origins}, threads_{threads}
     {}
 
     Decode bind(bt2::EventClass type, bt2::StreamClass stream_type) override;
@@ -28,12 +28,11 @@ private:
     model::RecordHandler& handler_;
     const std::deque<model::Origin>& origins_;
     ThreadContexts& threads_;
-    FunctionDecoder& functions_;
     std::vector<std::string_view> words_;
-    /// Of expanded calls, by function, file and line. A site belongs to one function.
-    using SiteKey = std::tuple<std::string, std::string, std::int64_t>;
-    absl::node_hash_map<SiteKey, model::CallSite> sites_;
-    SiteKey site_key_;
+    /// Of expanded calls, by function, file and line.
+    using SourceKey = std::tuple<std::string, std::string, std::int64_t>;
+    absl::node_hash_map<SourceKey, model::SourceLocation> sources_;
+    SourceKey source_key_;
 };
 
 } // namespace babelcall::events

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 
-#include "symbols/names.hpp"
+#include "base/grown_to.hpp"
+#include "text/function_names.hpp"
 
 namespace babelcall::events {
 namespace {
 
 /// Between a function's entry and its mark lie only the calls that render its arguments.
 constexpr std::size_t most_events_before_mark = 4096;
-/// More are open only if lost events have taken their exits.
-constexpr std::size_t most_frames = 1'000'000;
+/// Sites of mappings that have changed are never found again, so the cache starts afresh here.
+constexpr std::size_t most_cached_sites = 200'000;
 
 } // namespace
 
@@ -47,14 +48,7 @@ Decode FunctionDecoder::bind(bt2::EventClass type, bt2::StreamClass stream_type)
     }
     warn_of_missing_contexts(layout.thread);
     return [this, &layout](const model::Origin& origin, std::int64_t time, bt2::Event event) {
-        const model::Stamp stamp{origin, time};
-        Stack& stack = stack_of(stamp, layout, event);
-        const CallAddresses addresses = layout.addresses(event.payload());
-        if (layout.kind == Kind::Entry) {
-            enter(stamp, stack, addresses);
-        } else {
-            exit(stamp, stack, layout.address ? std::optional{addresses} : std::nullopt);
-        }
+        decode(layout, {origin, time}, event);
     };
 }
 
@@ -74,83 +68,59 @@ void FunctionDecoder::warn_of_missing_contexts(const ThreadSlots& slots)
                     : "thread"));
 }
 
-FunctionDecoder::Stack& FunctionDecoder::stack_of(const model::Stamp& stamp, const Layout& layout,
-                                                  bt2::Event event)
+void FunctionDecoder::decode(const Layout& layout, const model::Stamp& stamp, bt2::Event event)
 {
     const ThreadContexts::Thread& thread = threads_.thread_of(stamp, layout.thread, event);
-    auto& [origin, stack] = latest_stack_;
-    if (!stack || origin != stamp.origin.index || stack->tid != thread.tid ||
-        stack->pid != thread.pid) {
-        if (stacks_.size() > stacks_before_pruning_) {
-            absl::erase_if(stacks_, [](const auto& each) { return each.second.frames.empty(); });
-            stacks_before_pruning_ = 2 * stacks_.size() + 1024;
-        }
-        origin = stamp.origin.index;
-        stack = &stacks_[{origin, thread.token}];
-        if (!stack->process) {
-            *stack = {thread.token, thread.pid, thread.tid,
-                      &maps_.process(event.stream().trace(), thread.pid)};
-        }
+    const Place place{thread, maps_.process(event.stream(), thread.pid, stamp.time), stamp.time};
+    const model::Stamp numbered{stamp.origin, stamp.time,
+                                model::thread_number(thread.pid, thread.tid)};
+    const model::FunctionKey key = layout.key(event.payload());
+    if (layout.kind == Kind::Exit) {
+        return handler_.on_function_exit(
+            numbered, {.function = layout.address ? site_of(place, key).function : nullptr,
+                       .thread = thread.token,
+                       .key = key});
     }
-    if (stack->execs != stack->process->execs || stack->frames.size() > most_frames) {
-        stack->execs = stack->process->execs;
-        stack->frames.clear();
-    }
-    return *stack;
+    const auto [function, caller] = site_of(place, key);
+    handler_.on_function_entry(
+        numbered, {*function, thread.token, 0, own_mark_of(place, *function), key, caller});
 }
 
-void FunctionDecoder::enter(const model::Stamp& stamp, Stack& stack, CallAddresses addresses)
+FunctionDecoder::Site FunctionDecoder::site_of(const Place& place, model::FunctionKey key)
 {
-    const CallSites::Site& site = sites_.find(maps_, *stack.process, stamp.time, addresses);
-    CallSites::Function& function = *site.function;
-    bool is_left_out = function.is_ours;
-    if (!is_left_out && function.is_marked.value_or(true)) {
-        is_left_out = is_mark_ahead(stamp, stack, function.name);
-        function.is_marked = function.is_marked.value_or(is_left_out);
+    const std::tuple cached{place.process.version, key.address, key.call_site};
+    if (const auto known = sites_.find(cached); known != sites_.end()) {
+        return known->second;
     }
-    stack.frames.push_back({addresses, &site, is_left_out});
-    if (is_left_out) {
-        return handler_.on_redundant_event();
+    if (sites_.size() == most_cached_sites) {
+        sites_.clear();
     }
-    handler_.on_call_entry(
-        stamp, {.thread = stack.thread, .function = function.name, .site = &site.place});
+    return sites_[cached] = {
+               &functions_.find(maps_.mapping_at(place.process, place.time, key.address),
+                                key.address),
+               functions_.caller_at(place.process.space.find(key.call_site).mapping,
+                                    key.call_site)};
 }
 
-void FunctionDecoder::exit(const model::Stamp& stamp, Stack& stack,
-                           std::optional<CallAddresses> addresses)
+// Searching costs much more than decoding, so a function whose first call had no mark is taken to
+// have none, until the pairing meets one.
+model::OwnMark FunctionDecoder::own_mark_of(const Place& place,
+                                            const model::NativeFunction& function)
 {
-    auto& frames = stack.frames;
-    const auto frame =
-        addresses ? std::ranges::find(frames.rbegin(), frames.rend(), *addresses, &Frame::addresses)
-                  : frames.rbegin();
-    const CallSites::Site* site = nullptr;
-    bool is_left_out = false;
-    if (frame != frames.rend()) {
-        site = frame->site;
-        is_left_out = frame->is_left_out;
-        frames.erase(std::prev(frame.base()), frames.end());
-    } else if (addresses) {
-        site = &sites_.find(maps_, *stack.process, stamp.time, *addresses);
-        is_left_out = site->function->is_ours;
-    }
-    if (is_left_out) {
-        return handler_.on_redundant_event();
-    }
-    model::CallExit record{.thread = stack.thread, .has_duration = false};
-    if (addresses) {
-        record.function = site->function->name;
-        record.site = &site->place;
-    }
-    handler_.on_call_exit(stamp, record);
+    auto is_searched = base::grown_to(is_searched_, function.index);
+    const bool follows = (!is_searched || function.is_marked) && !function.is_ours &&
+                         is_mark_ahead(place, function.name);
+    is_searched = true;
+    function.is_marked |= follows;
+    return follows ? model::OwnMark::Follows : model::OwnMark::Possible;
 }
 
-bool FunctionDecoder::is_mark_ahead(const model::Stamp& stamp, const Stack& stack,
-                                    std::string_view function)
+bool FunctionDecoder::is_mark_ahead(const Place& place, std::string_view function)
 {
-    const auto is_ours = [&](CallAddresses callee) {
-        return sites_.find(maps_, *stack.process, stamp.time, callee).function->is_ours;
+    const auto is_ours = [&](model::FunctionKey callee) {
+        return site_of(place, callee).function->is_ours;
     };
-    std::vector<CallAddresses> callees;
+    std::vector<model::FunctionKey> callees;
     std::size_t own_events = 0;
     for (std::size_t distance = 0; distance < longest_peek && own_events < most_events_before_mark;
          ++distance) {
@@ -159,23 +129,23 @@ bool FunctionDecoder::is_mark_ahead(const model::Stamp& stamp, const Stack& stac
             break;
         }
         if (message.type() != bt2::MessageType::Event ||
-            message.stream().trace() != *stack.process->trace) {
+            message.stream().trace() != *place.process.trace) {
             continue;
         }
         const bt2::Event event = message.event();
         const Layout& layout = layout_of(event.type(), event.stream().type());
         if (layout.kind == Kind::MarkedEntry) {
-            if (layout.marked_thread(event.payload()) == stack.thread &&
-                symbols::is_name_of(layout.marked_function(event.payload()), function) &&
+            if (layout.marked_thread(event.payload()) == place.thread.token &&
+                text::is_name_of(layout.marked_function(event.payload()), function) &&
                 std::ranges::all_of(callees, is_ours)) {
                 return true;
             }
         } else if (layout.kind != Kind::Other &&
-                   layout.thread.tid(event.common_context()) == stack.tid &&
-                   layout.thread.pid(event.common_context()) == stack.pid) {
+                   layout.thread.tid(event.common_context()) == place.thread.tid &&
+                   layout.thread.pid(event.common_context()) == place.thread.pid) {
             ++own_events;
             if (layout.kind == Kind::Entry) {
-                callees.push_back(layout.addresses(event.payload()));
+                callees.push_back(layout.key(event.payload()));
             } else if (callees.empty()) {
                 break;
             } else {
@@ -184,26 +154,6 @@ bool FunctionDecoder::is_mark_ahead(const model::Stamp& stamp, const Stack& stac
         }
     }
     return false;
-}
-
-bool FunctionDecoder::has_given_entry(const model::Origin& origin, const model::CallEntry& entry)
-{
-    const auto stack = stacks_.find({origin.index, std::string{entry.thread}});
-    if (stack == stacks_.end()) {
-        return false;
-    }
-    auto& frames = stack->second.frames;
-    const auto frame = std::find_if(frames.rbegin(), frames.rend(), [](const Frame& each) {
-        return !each.site->function->is_ours;
-    });
-    if (frame == frames.rend() || frame->is_left_out || frame->has_met_mark ||
-        !symbols::is_name_of(entry.function, frame->site->function->name)) {
-        return false;
-    }
-    frame->has_met_mark = true;
-    frame->site->function->is_marked = true;
-    left_out_marks_.insert({origin.index, std::string{entry.call_id}});
-    return true;
 }
 
 } // namespace babelcall::events

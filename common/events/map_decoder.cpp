@@ -1,8 +1,11 @@
 #include "events/map_decoder.hpp"
 
+#include <algorithm>
+#include <filesystem>
 #include <iterator>
 
 #include "bt2/error.hpp"
+#include "bt2/stored_trace.hpp"
 
 namespace babelcall::events {
 namespace {
@@ -69,6 +72,7 @@ symbols::MapChange MapDecoder::read_change(const Layout& layout, Kind kind, std:
     change.mapping = {layout.start(payload), layout.size(payload),
                       std::string{layout.path(payload)}};
     change.mapping.is_relocated = !layout.is_pic || layout.is_pic(payload) != 0;
+    change.mapping.seen_at = time;
     change.awaits_build_id = layout.has_build_id(payload) != 0;
     if (layout.build_id.is_array && layout.build_id.is_integer()) {
         const bt2::Field bytes = payload.member(layout.build_id.index);
@@ -89,14 +93,13 @@ Decode MapDecoder::bind(bt2::EventClass type, bt2::StreamClass stream_type)
     return [this, &layout, kind = *layout.kind](const model::Origin& origin, std::int64_t time,
                                                 bt2::Event event) {
         const std::uint64_t pid = layout.thread.pid(event.common_context());
-        Process& changed = process(event.stream().trace(), pid);
+        Process& changed = process(event.stream(), pid, time);
         changed.version = ++versions_;
         const bool is_new_program = changed.space.apply(read_change(layout, kind, time, event));
         if (is_new_program && changed.is_ahead_of_list) {
             // A reader that no longer sees the addresses would take it for an `exec` at this time.
             handler_.on_redundant_event();
         } else if (is_new_program) {
-            ++changed.execs;
             handler_.on_process_end({origin, time}, {static_cast<std::int64_t>(pid)});
         }
         changed.is_ahead_of_list &= kind != Kind::ListEnd && kind != Kind::Loaded;
@@ -111,6 +114,40 @@ MapDecoder::Process& MapDecoder::process(bt2::Trace trace, std::uint64_t pid)
         found.version = ++versions_;
     }
     return found;
+}
+
+// --begin cuts off the state dump, and nothing can see past a trimmer.
+MapDecoder::Process& MapDecoder::process(bt2::Stream stream, std::uint64_t pid, std::int64_t time)
+{
+    const bt2::Trace trace = stream.trace();
+    if (context_.input->producers().trimmed_ctf_source && !trimmed_.contains(trace.raw())) {
+        // That source names a stream after its file.
+        const Trimmed& trimmed =
+            trimmed_[trace.raw()] = {std::filesystem::path{stream.name()}.parent_path()};
+        for (const auto& [owner, change] : untrimmed_changes(trimmed, INT64_MIN, time)) {
+            process(trace, owner).space.apply(change);
+        }
+    }
+    return process(trace, pid);
+}
+
+std::vector<std::pair<std::uint64_t, symbols::MapChange>>
+MapDecoder::untrimmed_changes(const Trimmed& trace, std::int64_t from, std::int64_t until)
+{
+    std::vector<std::pair<std::uint64_t, symbols::MapChange>> changes;
+    const auto see = [&](bt2::Message message) {
+        const bt2::Event event = message.event();
+        const Layout& layout = layout_of(event.type(), event.stream().type());
+        const std::int64_t time = message.time().value_or(until);
+        if (layout.kind && time >= from && time < until) {
+            changes.emplace_back(layout.thread.pid(event.common_context()),
+                                 read_change(layout, *layout.kind, time, event));
+        }
+        return time < until;
+    };
+    bt2::read_stored_trace(context_.input->producers().trimmed_ctf_source, trace.directory, see);
+    std::ranges::stable_sort(changes, {}, [](const auto& each) { return each.second.time; });
+    return changes;
 }
 
 const symbols::Mapping* MapDecoder::mapping_at(Process& owner, std::int64_t time,
@@ -136,7 +173,15 @@ const symbols::Mapping* MapDecoder::mapping_at(Process& owner, std::int64_t time
             answer = owner.space.find(address);
         }
     };
-    while (!answer.is_final && look_further(see)) {
+    const auto trimmed = trimmed_.find(owner.trace->raw());
+    if (trimmed == trimmed_.end()) {
+        while (!answer.is_final && look_further(see)) {
+        }
+    } else if (!answer.is_final && !std::exchange(trimmed->second.is_read_to_end, true)) {
+        for (const auto& [pid, change] : untrimmed_changes(trimmed->second, time, INT64_MAX)) {
+            process(*owner.trace, pid).space.foresee(change);
+        }
+        answer = owner.space.find(address);
     }
     owner.is_ahead_of_list |= answer.is_from_ahead && !answer.mapping->is_library();
     return answer.mapping;
@@ -158,7 +203,11 @@ bool MapDecoder::look_further(const std::function<void(bt2::Message)>& see)
         if (!std::exchange(has_tried_second_reading_, true) && input.can_seek_beginning()) {
             second_reading_.emplace(input.read_again());
         }
-        return second_reading_ && second_reading_->read(see) == bt2::Flow::More;
+        const auto see_all = [&](bt2::Message message) {
+            see(message);
+            return true;
+        };
+        return second_reading_ && second_reading_->read(see_all) == bt2::Flow::More;
     } catch (const bt2::LibraryError&) {
         // The first reading will meet the same fault, and report it in its place.
         second_reading_.reset();

@@ -21,8 +21,6 @@ public:
         symbols::AddressSpace space;
         /// Changes with its mappings. No two processes share one.
         std::uint64_t version = 0;
-        /// How often it has become another program.
-        std::uint64_t execs = 0;
         /// Its calls are already those of the program that the next list names.
         bool is_ahead_of_list = false;
     };
@@ -33,8 +31,8 @@ public:
 
     Decode bind(bt2::EventClass type, bt2::StreamClass stream_type) override;
 
-    /// The result lasts as long as the decoder.
-    Process& process(bt2::Trace trace, std::uint64_t pid);
+    /// For the event in hand. The result lasts as long as the decoder.
+    Process& process(bt2::Stream stream, std::uint64_t pid, std::int64_t time);
     /// Looks ahead in the input if need be. Null if nothing says; valid until the next event.
     const symbols::Mapping* mapping_at(Process& owner, std::int64_t time, std::uint64_t address);
 
@@ -52,6 +50,16 @@ private:
         Slot build_id;
     };
 
+    /// A trace whose ends a trimmer has cut off.
+    struct Trimmed {
+        std::string directory;
+        bool is_read_to_end = false;
+    };
+
+    Process& process(bt2::Trace trace, std::uint64_t pid);
+    /// Reads the trace by itself. The changes between the two times come in order, with their pids.
+    std::vector<std::pair<std::uint64_t, symbols::MapChange>>
+    untrimmed_changes(const Trimmed& trace, std::int64_t from, std::int64_t until);
     const Layout& layout_of(bt2::EventClass type, bt2::StreamClass stream_type);
     static symbols::MapChange read_change(const Layout& layout, symbols::MapChange::Kind kind,
                                           std::int64_t time, bt2::Event event);
@@ -63,6 +71,7 @@ private:
     absl::node_hash_map<const void*, Layout> layouts_;
     absl::node_hash_map<std::pair<const void*, std::uint64_t>, Process> processes_;
     std::uint64_t versions_ = 0;
+    absl::node_hash_map<const void*, Trimmed> trimmed_;
 
     /// The position of the first message that has not been peeked at.
     std::uint64_t peeked_until_ = 0;

@@ -10,8 +10,7 @@
 
 namespace babelcall::events {
 
-MessageDecoder::MessageDecoder(model::RecordHandler& handler, model::RecordHandler& of_batches,
-                               DecodingOptions options)
+MessageDecoder::MessageDecoder(model::RecordHandler& handler, DecodingOptions options)
     : handler_{handler}, context_{std::move(options)}, threads_{handler},
       origins_{[this](bt2::Trace trace, model::Origin& origin) {
           for (const auto& decoder : decoders_) {
@@ -20,12 +19,12 @@ MessageDecoder::MessageDecoder(model::RecordHandler& handler, model::RecordHandl
       }}
 {
     auto maps = std::make_unique<MapDecoder>(handler, context_);
-    auto functions = std::make_unique<FunctionDecoder>(handler, context_, threads_, *maps);
-    decoders_.push_back(
-        std::make_unique<CallDecoder>(handler, origins_.all(), threads_, *functions));
+    auto functions =
+        std::make_unique<FunctionDecoder>(handler, context_, threads_, *maps, functions_);
+    decoders_.push_back(std::make_unique<CallDecoder>(handler, origins_.all(), threads_));
     decoders_.push_back(std::make_unique<SampleDecoder>(handler));
     decoders_.push_back(std::make_unique<TraceCompassDecoder>(handler, threads_));
-    auto batches = std::make_unique<BatchDecoder>(handler, of_batches, context_.options, origins_);
+    auto batches = std::make_unique<BatchDecoder>(handler, origins_, functions_);
     batches_ = batches.get();
     decoders_.push_back(std::move(batches));
     decoders_.push_back(std::move(functions));
@@ -35,10 +34,7 @@ MessageDecoder::MessageDecoder(model::RecordHandler& handler, model::RecordHandl
 
 void MessageDecoder::notice_batches(bt2::Message message)
 {
-    if (!has_batches_ && shows_batches(message)) {
-        has_batches_ = true;
-        batches_->play(message, *context_.input);
-    }
+    has_batches_ = has_batches_ || batches_->notice(message, *context_.input);
 }
 
 bt2::Flow MessageDecoder::play_batches_before_next(bt2::Upstream& input, std::size_t most)
@@ -46,12 +42,16 @@ bt2::Flow MessageDecoder::play_batches_before_next(bt2::Upstream& input, std::si
     return batches_->play_before_next(input, most);
 }
 
-bool MessageDecoder::read(bt2::Message message, bt2::Upstream& input)
+void MessageDecoder::play_batches_until(bt2::Message message, bt2::Upstream& input)
 {
-    context_.input = &input;
     if (has_batches_) {
         batches_->play(message, input);
     }
+}
+
+bool MessageDecoder::decode(bt2::Message message, bt2::Upstream& input)
+{
+    context_.input = &input;
     switch (message.type()) {
     case bt2::MessageType::Event:
         return read_event(message);
@@ -87,12 +87,12 @@ bool MessageDecoder::read_event(bt2::Message message)
             recent_bindings_[0] = {type, &binding_of(message)};
         }
     }
-    const Decode& decode = recent_bindings_[0].second->decode;
-    if (!decode) {
+    const Decode& decode_event = recent_bindings_[0].second->decode;
+    if (!decode_event) {
         return false;
     }
     latest_time_ = message.event_time();
-    decode(origins_.of(event.stream()), latest_time_, event);
+    decode_event(origins_.of(event.stream()), latest_time_, event);
     return true;
 }
 

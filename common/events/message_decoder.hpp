@@ -8,6 +8,7 @@
 
 #include "events/decoder.hpp"
 #include "events/decoding_context.hpp"
+#include "events/native_functions.hpp"
 #include "events/origins.hpp"
 #include "events/thread_contexts.hpp"
 
@@ -18,18 +19,24 @@ class BatchDecoder;
 /// Turns messages into records, whichever source or trace they come from.
 class MessageDecoder {
 public:
-    /// The handlers are only remembered here. The second gets what batches hold.
-    MessageDecoder(model::RecordHandler& handler, model::RecordHandler& of_batches,
-                   DecodingOptions options);
-    MessageDecoder(model::RecordHandler& handler, DecodingOptions options)
-        : MessageDecoder{handler, handler, std::move(options)}
-    {}
+    /// `handler` is only remembered here.
+    MessageDecoder(model::RecordHandler& handler, DecodingOptions options);
     MessageDecoder(const MessageDecoder&) = delete;
     MessageDecoder& operator=(const MessageDecoder&) = delete;
 
     /// Returns whether the message held a record. `input`, which gave it, serves to look ahead.
-    bool read(bt2::Message message, bt2::Upstream& input);
+    bool read(bt2::Message message, bt2::Upstream& input)
+    {
+        play_batches_until(message, input);
+        return decode(message, input);
+    }
 
+    // The two steps of `read`, for a caller that must tell their records apart.
+    void play_batches_until(bt2::Message message, bt2::Upstream& input);
+    bool decode(bt2::Message message, bt2::Upstream& input);
+
+    /// Takes these in place of those of its options. It must come before the first message.
+    void use(const symbols::Sources& sources) { functions_.use(sources); }
     bool has_batches() const { return has_batches_; }
     /// For a caller that must not get too many records at once: see BatchDecoder.
     bt2::Flow play_batches_before_next(bt2::Upstream& input, std::size_t most);
@@ -51,6 +58,7 @@ private:
     DecodingContext context_;
     ThreadContexts threads_;
     Origins origins_;
+    NativeFunctions functions_{context_.options};
     BatchDecoder* batches_ = nullptr;
     bool has_batches_ = false;
     /// The first that knows an event class decodes it.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -10,9 +11,9 @@ namespace babelcall::model {
 
 enum class Outcome : std::uint8_t { Returned, Raised };
 
-/// Where a function is defined. A decoder keeps one for each place from which the function is
-/// called, at an address that never changes, since that address pairs calls that have no id.
-struct CallSite {
+/// Where a function is defined. A decoder keeps one for each function, at an address that never
+/// changes.
+struct SourceLocation {
     /// Empty, and 0, if unknown.
     std::string_view file;
     std::int64_t line = 0;
@@ -31,10 +32,10 @@ struct CallEntry {
     std::uint64_t line = 0;
     /// As a text input spells it.
     std::string_view recorded_time;
-    const CallSite* site = nullptr;
+    const SourceLocation* source = nullptr;
 };
 
-/// One with no id, function or site ends its thread's innermost call.
+/// One with no id or function ends its thread's innermost call.
 struct CallExit {
     std::string_view call_id;
     /// Empty for an orphan: an exit whose entry the file does not hold.
@@ -48,8 +49,66 @@ struct CallExit {
     std::uint64_t line = 0;
     /// Only old writers put a time on exits.
     std::string_view recorded_time;
-    const CallSite* site = nullptr;
 };
+
+/// A function of instrumented code. It lasts as long as its decoder.
+struct NativeFunction {
+    /// Counts from 0, in order of appearance.
+    std::uint32_t index = 0;
+    std::string_view name;
+    SourceLocation source;
+    /// Part of Babelcall's own headers, which older ones let the compiler instrument. Its calls are
+    /// left out.
+    bool is_ours = false;
+    /// Whether one stack frame of it may hold two calls of a function, as when the compiler has
+    /// inlined recursion. It may read debug information, so it is asked only when that matters.
+    std::function<bool()> may_recur_in_frame = [] { return true; };
+    /// Set by whoever first finds a mark of its own name in one of its calls.
+    mutable bool is_marked = false;
+};
+
+/// What an instrumented function's entry and exit have in common.
+struct FunctionKey {
+    /// 0 in an exit that ends the innermost call, whichever that is.
+    std::uint64_t address = 0;
+    /// Where it returns to; an inlined call has its host's. 0 if the tracer does not say.
+    std::uint64_t call_site = 0;
+
+    bool operator==(const FunctionKey&) const = default;
+};
+
+/// A function that is marked as well as instrumented has each call twice, one inside the other,
+/// unless its tracer has made them one.
+enum class OwnMark : std::uint8_t {
+    None,
+    /// One may follow, and is then left out.
+    Possible,
+    /// The mark has the values, so this call is the one left out.
+    Follows,
+};
+
+struct FunctionEntry {
+    const NativeFunction& function;
+    std::string_view thread;
+    std::uint32_t lane = 0;
+    OwnMark own_mark = OwnMark::None;
+    FunctionKey key;
+    /// The address of the function that holds the call site, or 0 if that is unknown.
+    std::uint64_t caller = 0;
+};
+
+struct FunctionExit {
+    /// Only an orphan needs it, and it may be null.
+    const NativeFunction* function = nullptr;
+    std::string_view thread;
+    std::uint32_t lane = 0;
+    Outcome outcome = Outcome::Returned;
+    FunctionKey key;
+    std::string_view value;
+};
+
+/// The value of a call that never came to its own end.
+inline constexpr std::string_view left_by_jump = "(left by a jump)";
 
 enum class CutCause : std::uint8_t { CallerEnded, ProcessEnded };
 

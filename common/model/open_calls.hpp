@@ -23,7 +23,6 @@ struct CallKey {
     const void* scope = nullptr;
     std::string_view id;
     std::string_view function;
-    const CallSite* site = nullptr;
 
     /// Whether this exit ends `innermost`, the latest open call of the only thread in its scope.
     /// That is usual, and knowing it saves entering the call in an OpenCalls.
@@ -33,11 +32,8 @@ struct CallKey {
             return base::is_same_text(id, innermost.id) &&
                    base::is_same_text(function, innermost.function);
         }
-        // A site stands for its function, whose name may be hundreds of bytes long.
         return innermost.id.empty() &&
-               (site ? site == innermost.site
-                     : function.empty() ||
-                           (!innermost.site && base::is_same_text(function, innermost.function)));
+               (function.empty() || base::is_same_text(function, innermost.function));
     }
 };
 
@@ -45,7 +41,7 @@ struct CallKey {
 ///
 /// Ids repeat, since forked C and C++ processes draw the same ones. Among calls with its id, an
 /// exit prefers one of its function, then the thread that has waited longest, then that thread's
-/// innermost call. An exit without an id ends only a call of its own function and site.
+/// innermost call. An exit without an id ends only a call of its own function.
 template <typename Call>
 class OpenCalls {
 public:
@@ -107,12 +103,9 @@ private:
         std::size_t count = 0;
     };
 
-    using Order = std::tuple<const void*, std::string_view, std::string_view, const CallSite*>;
+    using Order = std::tuple<const void*, std::string_view, std::string_view>;
 
-    static Order order_of(const CallKey& key)
-    {
-        return {key.scope, key.id, key.function, key.site};
-    }
+    static Order order_of(const CallKey& key) { return {key.scope, key.id, key.function}; }
 
     static bool may_end(const CallKey& exit, const CallKey& entry)
     {

@@ -36,6 +36,14 @@ struct Stamp {
     const Origin& origin;
     /// Nanoseconds since the Unix epoch.
     std::int64_t time;
+    /// The record's thread as a number, which spares comparing its text. 0 if it has only that.
+    std::uint64_t thread_number = 0;
 };
+
+/// A number for a thread of Linux, whose ids are below 2^32.
+constexpr std::uint64_t thread_number(std::uint64_t pid, std::uint64_t tid)
+{
+    return (pid | tid) >> 32 == 0 ? pid << 32 | tid : 0;
+}
 
 } // namespace babelcall::model

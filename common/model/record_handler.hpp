@@ -13,9 +13,11 @@ class RecordHandler {
 public:
     virtual void on_call_entry(const Stamp&, const CallEntry&) {}
     virtual void on_call_exit(const Stamp&, const CallExit&) {}
+    virtual void on_function_entry(const Stamp&, const FunctionEntry&) {}
+    virtual void on_function_exit(const Stamp&, const FunctionExit&) {}
     virtual void on_call_cut(const Stamp&, const CallCut&) {}
-    /// The event in hand adds no call, as when another gives the same one. A filter must drop it,
-    /// since it would count once that other is gone.
+    /// What the event in hand says has come in other records. A filter must drop it, or a later
+    /// reader would take it at its word.
     virtual void on_redundant_event() {}
     virtual void on_exec(const Stamp&, const Exec&) {}
     virtual void on_depth_entry(const Stamp&, const DepthEntry&) {}

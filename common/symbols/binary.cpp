@@ -27,12 +27,26 @@ std::string all_names(std::span<const ElfFile::Symbol> symbols)
     return fmt::to_string(fmt::join(names, " | "));
 }
 
-} // namespace
-
 using Path = std::filesystem::path;
 
+/// A loader names a library by whichever link led to it.
+std::string real_path(const Path& traced_path, const Path& sysroot, const Path& file)
+{
+    std::error_code error;
+    const Path root = std::filesystem::canonical(sysroot, error);
+    const Path real = std::filesystem::canonical(file, error);
+    const Path relative = real.lexically_relative(root);
+    const bool is_within = !relative.empty() && *relative.begin() != "..";
+    return text::clean(
+        (is_within && std::filesystem::equivalent(real, file, error) ? "/" / relative : traced_path)
+            .native());
+}
+
+} // namespace
+
 Binary::Binary(const Mapping& mapping, const Path& sysroot, const Path& file)
-    : path_{sysroot / Path{mapping.path}.relative_path()}, traced_path_{text::clean(mapping.path)}
+    : path_{sysroot / Path{mapping.path}.relative_path()},
+      traced_path_{real_path(mapping.path, sysroot, file.empty() ? path_ : file)}
 {
     open_file(mapping, file.empty() ? path_ : file);
     open_debug_file(mapping, sysroot);
@@ -104,7 +118,7 @@ std::optional<Function> Binary::function_at(std::uint64_t offset) const
     if (found == symbols_.end()) {
         return {};
     }
-    Function function{all_names(found->second), traced_path_};
+    Function function{all_names(found->second), traced_path_, 0, this, offset};
     if (auto source = lines_ ? lines_->find(found->first) : std::nullopt) {
         function.file = std::move(source->file);
         function.line = source->line;
@@ -113,6 +127,23 @@ std::optional<Function> Binary::function_at(std::uint64_t offset) const
         function.file = text::clean(file);
     }
     return function;
+}
+
+std::optional<std::uint64_t> Binary::start_of_function(std::uint64_t offset) const
+{
+    const auto after = symbols_.upper_bound(first_value_ + offset);
+    if (after == symbols_.begin()) {
+        return {};
+    }
+    const auto& [start, symbols] = *std::prev(after);
+    return first_value_ + offset - start < symbols.front().size
+               ? std::optional{start - first_value_}
+               : std::nullopt;
+}
+
+std::optional<bool> Binary::inlines_recursion(std::uint64_t offset) const
+{
+    return lines_ ? lines_->inlines_recursion(first_value_ + offset) : std::nullopt;
 }
 
 std::optional<unsigned> Binary::inlining_at(std::uint64_t offset) const

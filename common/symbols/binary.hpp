@@ -9,12 +9,17 @@
 
 namespace babelcall::symbols {
 
+class Binary;
+
 struct Function {
     std::string name;
     /// The source file or, without debug information, the binary.
     std::string file;
     /// 0 if unknown.
     std::uint32_t line = 0;
+    /// Where it was found, if in a binary.
+    const Binary* binary = nullptr;
+    std::uint64_t offset = 0;
 };
 
 /// The files here that describe what a traced process had mapped: the very same build, and its
@@ -33,6 +38,10 @@ public:
     const std::filesystem::path& path() const { return path_; }
     /// The function that starts this far into the mapping.
     std::optional<Function> function_at(std::uint64_t offset) const;
+    /// The offset of the function whose code is at this one.
+    std::optional<std::uint64_t> start_of_function(std::uint64_t offset) const;
+    /// See LineTable. Empty without debug information.
+    std::optional<bool> inlines_recursion(std::uint64_t offset) const;
     /// How many inlined calls enclose the instruction this far into the mapping. Empty without
     /// debug information.
     std::optional<unsigned> inlining_at(std::uint64_t offset) const;

@@ -131,7 +131,7 @@ void ElfFile::add_functions(Symbols& symbols) const
             return;
         }
         const bool is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
-        symbols[symbol.st_value].push_back({name, is_local ? file : ""});
+        symbols[symbol.st_value].push_back({name, is_local ? file : "", symbol.st_size});
     };
     for_each_symbol(raw(), SHT_DYNSYM, add);
     for_each_symbol(raw(), SHT_SYMTAB, add);

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/btree_map.h>
 #include <absl/container/inlined_vector.h>
 
 struct Elf;
@@ -22,9 +22,10 @@ public:
         std::string_view name;
         /// The source file's base name, which only a local symbol has.
         std::string_view file;
+        std::uint64_t size;
     };
     /// An address has several if they are aliases, or if the linker has folded their functions.
-    using Symbols = absl::flat_hash_map<std::uint64_t, absl::InlinedVector<Symbol, 1>>;
+    using Symbols = absl::btree_map<std::uint64_t, absl::InlinedVector<Symbol, 1>>;
 
     struct DebugLink {
         std::string_view name;

@@ -1,5 +1,8 @@
 #include "symbols/line_table.hpp"
 
+#include <algorithm>
+#include <vector>
+
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
@@ -25,6 +28,31 @@ std::optional<unsigned> inlining_within(Dwarf_Die& scope, std::uint64_t address)
         }
     }
     return {};
+}
+
+/// `enclosing` has the functions whose code this scope is part of.
+bool repeats_function(Dwarf_Die& scope, std::vector<const void*>& enclosing)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die origin = scope;
+    if (dwarf_tag(&scope) != DW_TAG_lexical_block) {
+        dwarf_formref_die(dwarf_attr(&scope, DW_AT_abstract_origin, &attribute), &origin);
+    }
+    if (std::ranges::find(enclosing, origin.addr) != enclosing.end()) {
+        return true;
+    }
+    enclosing.push_back(origin.addr);
+    Dwarf_Die child;
+    for (int status = dwarf_child(&scope, &child); status == 0;
+         status = dwarf_siblingof(&child, &child)) {
+        const int tag = dwarf_tag(&child);
+        if ((tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) &&
+            repeats_function(child, enclosing)) {
+            return true;
+        }
+    }
+    enclosing.pop_back();
+    return false;
 }
 
 } // namespace
@@ -62,6 +90,30 @@ std::optional<unsigned> LineTable::inlining_at(std::uint64_t address) const
     Dwarf_Die unit;
     return offset && dwarf_offdie(dwarf_.get(), *offset, &unit) ? inlining_within(unit, address)
                                                                 : std::nullopt;
+}
+
+std::optional<bool> LineTable::inlines_recursion(std::uint64_t address) const
+{
+    const auto offset = unit_at(address);
+    Dwarf_Die unit;
+    if (!offset || !dwarf_offdie(dwarf_.get(), *offset, &unit)) {
+        return {};
+    }
+    struct Search {
+        std::uint64_t address;
+        std::optional<bool> result;
+    } search{address};
+    const auto visit = [](Dwarf_Die* function, void* data) -> int {
+        Search& wanted = *static_cast<Search*>(data);
+        if (dwarf_haspc(function, wanted.address) != 1) {
+            return DWARF_CB_OK;
+        }
+        std::vector<const void*> enclosing;
+        wanted.result = repeats_function(*function, enclosing);
+        return DWARF_CB_ABORT;
+    };
+    dwarf_getfuncs(&unit, visit, &search, 0);
+    return search.result;
 }
 
 std::optional<SourceLine> LineTable::find(std::uint64_t address) const

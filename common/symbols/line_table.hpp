@@ -28,6 +28,9 @@ public:
     std::optional<SourceLine> find(std::uint64_t address) const;
     /// How many inlined calls enclose this address.
     std::optional<unsigned> inlining_at(std::uint64_t address) const;
+    /// Whether the function that starts at this address holds a copy of itself, or one of another
+    /// function that does.
+    std::optional<bool> inlines_recursion(std::uint64_t address) const;
 
 private:
     struct Range {

@@ -15,6 +15,8 @@ struct Mapping {
     std::string build_id;
     /// If not, its symbols' values are addresses as they stand.
     bool is_relocated = true;
+    /// When the tracer saw it, in nanoseconds since the Unix epoch.
+    std::int64_t seen_at = 0;
 
     bool holds(std::uint64_t address) const { return address - start < size; }
     std::string name() const { return path.substr(path.rfind('/') + 1); }

@@ -12,8 +12,4 @@ std::string function_name(std::string_view symbol);
 /// The same for the name in a std::type_info.
 std::string type_name(const std::string& mangled);
 
-/// Whether a name that a mark gave, such as `Box<T>::get`, can be that of a demangled function,
-/// such as `ns::Box<int>::get(long) const`.
-bool is_name_of(std::string_view marked_name, std::string_view function);
-
 } // namespace babelcall::symbols

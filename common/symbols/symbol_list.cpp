@@ -12,6 +12,14 @@
 #include "text/escape.hpp"
 
 namespace babelcall::symbols {
+namespace {
+
+std::uint64_t shift_of(const Mapping& mapping)
+{
+    return mapping.is_relocated ? mapping.start : 0;
+}
+
+} // namespace
 
 SymbolList::SymbolList(const std::string& path)
 {
@@ -76,20 +84,32 @@ std::optional<Function> SymbolList::function_at(const Mapping* mapping, std::uin
         }
         return {};
     }
-    auto part = parts_.find(mapping->name());
+    const Part* const part = part_of(*mapping);
+    return part ? part->find(address - shift_of(*mapping)) : std::nullopt;
+}
+
+std::uint64_t SymbolList::start_of_function(const Mapping& mapping, std::uint64_t address) const
+{
+    const Part* const part = part_of(mapping);
+    if (!part) {
+        return 0;
+    }
+    const auto after = part->functions.upper_bound(address - shift_of(mapping));
+    return after == part->functions.begin() ? 0 : std::prev(after)->first + shift_of(mapping);
+}
+
+const SymbolList::Part* SymbolList::part_of(const Mapping& mapping) const
+{
+    auto part = parts_.find(mapping.name());
     if (part == parts_.end()) {
         part = parts_.find("");
-        if (part == parts_.end() || mapping->is_library()) {
-            return {};
+        if (part == parts_.end() || mapping.is_library()) {
+            return nullptr;
         }
     }
-    const std::uint64_t shift = mapping->is_relocated ? mapping->start : 0;
-    const std::uint64_t end = mapping->start + mapping->size - shift;
+    const std::uint64_t end = mapping.start + mapping.size - shift_of(mapping);
     // Linkers round `_end` up to a word.
-    if (part->second.end.value_or(end) - end >= sizeof(std::uint64_t)) {
-        return {};
-    }
-    return part->second.find(address - shift);
+    return part->second.end.value_or(end) - end < sizeof(std::uint64_t) ? &part->second : nullptr;
 }
 
 } // namespace babelcall::symbols

@@ -17,9 +17,9 @@ from provider import ROOT, medians
 CALLS = 2_000_000
 # So many make the start of a recorder count for little.
 MANY_CALLS = 4_000_000
-# With these, the search makes about two million calls.
+# With these, the search makes about three million calls.
 PATTERN = r"(batch|call)(es|s)? [a-z]+ \d+"
-LINES = 330
+LINES = 570
 UFTRACE = ("uftrace", "record", "--no-libcall")
 CLOCK_SOURCE = "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 WITHOUT_TSC = (
@@ -27,6 +27,8 @@ WITHOUT_TSC = (
     f'echo other >clock && mount --bind clock {CLOCK_SOURCE} && exec "$@"',
     "sh",
 )
+# From dropping nearly all calls to holding them all until `main` returns.
+CONDITIONS = ('min-duration="1ms"', 'hide="vector"', "max-depth=1000", 'outcome="returned"')
 Row = tuple[str, str, str, str, str]
 
 
@@ -118,7 +120,27 @@ def reading_rows(build: Path, runs: int, scratch: Path) -> list[Row]:
     calls = sum(function["calls"] for function in functions["functions"])
     peer: timing.Command = ["uftrace", "report", "-d", theirs]
     commands = {"ours": report, "theirs": peer}
-    seconds = [cost.cpu_seconds for cost in timing.measure(commands, runs, scratch).values()]
+    for condition in CONDITIONS:
+        commands[condition] = [
+            *report[:2],
+            "-c",
+            "filter.calls.select",
+            "-p",
+            condition,
+            *report[2:],
+        ]
+    costs = timing.measure(commands, runs, scratch)
+    seconds = [cost.cpu_seconds for cost in costs.values()]
+    selections = [
+        (
+            f"With `{condition}`, in {costs[condition].peak_mib:.0f} MiB",
+            f"{costs[condition].cpu_seconds:.2f} s",
+            "the plain report",
+            f"{seconds[0]:.2f} s",
+            f"{costs[condition].cpu_seconds / seconds[0]:.2f}× the time",
+        )
+        for condition in CONDITIONS
+    ]
     sizes = [timing.size_of(path) / 1e6 for path in (ours, theirs)]
     return [
         (
@@ -128,6 +150,7 @@ def reading_rows(build: Path, runs: int, scratch: Path) -> list[Row]:
             f"{seconds[1]:.2f} s",
             f"{seconds[1] / seconds[0]:.1f}× as fast",
         ),
+        *selections,
         (
             "That trace",
             f"{sizes[0]:.0f} MB",

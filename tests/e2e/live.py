@@ -45,6 +45,6 @@ class Watcher:
 
 
 @contextmanager
-def watching(*args, **options):
-    with running(*args, *JSON_SINK, stdout=subprocess.PIPE, **options) as process:
+def watching(*args, sink=JSON_SINK, **options):
+    with running(*args, *sink, stdout=subprocess.PIPE, **options) as process:
         yield Watcher(process)

@@ -27,15 +27,15 @@ from waiting import wait_until
 pytest_plugins = ["lttng", "provider"]
 
 EXPAND = component("filter.calls.expand")
-# What function_edges.cpp calls and sees return, whichever compiler built it.
+# What function_edges.cpp calls and sees return or jump away, whichever compiler built it.
 EDGES = (
     dict.fromkeys(["has_inline()", "inl(int)", "j1()", "t1()", "do_fork()", "in_child()"], 1)
     | dict.fromkeys([f"{name}_{verb}" for name in "ab" for verb in ("opens", "works", "closes")], 1)
     | dict.fromkeys(["sig()", "on_sig(int)", "thr()", "clones()", "fibers()", "ns::S::S()"], 1)
     | dict.fromkeys(["ns::S::m(int)", "ns::S::m(double)", "long ns::tw<long>(long)"], 1)
+    | dict.fromkeys(["j2()", "j3()", "t2()", "t3()", "fiber()", "yield_()"], 1)
     | dict.fromkeys(["load(char const*)", "plug_run", "cp(int, int)", "resume()"], 2)
 )
-UNWOUND = ["t2()", "t3()", "thr_exit(void*)"]
 
 
 def select(**values):
@@ -80,12 +80,50 @@ def hang(sessiond, steps, tmp_path_factory):
 
 def test_every_way_to_begin_and_end_a_call_is_counted(edges):
     report = Report(edges)
-    is_gcc = edges.parent.name.startswith("g++")
-    assert report.calls == EDGES | dict.fromkeys(UNWOUND if is_gcc else [], 1)
+    # Only GCC calls the hook as pthread_exit unwinds.
+    unwound = ["thr_exit(void*)"] if edges.parent.name.startswith("g++") else []
+    assert report.calls == EDGES | dict.fromkeys(unwound, 1)
     assert report.warnings == ""
-    assert in_flight(report, "running") == ["main"] + ([] if is_gcc else UNWOUND[2:]) + ["quit()"]
-    left = {"j2()", "j3()", "fiber()", "yield_()", *([] if is_gcc else UNWOUND[:2])}
-    assert set(in_flight(report, "abandoned")) == left
+    running = {"main", "thr_exit(void*)", "quit()"} - set(unwound)
+    assert {each["function"] for each in report.json["in_flight"]} == running
+    assert "j3() = (left by a jump)" in view("tree", edges)
+
+
+def stacks_of(*pipeline):
+    lines = view("collapsed", *pipeline).splitlines()
+    return {re.sub(r"\(.*?\)", "", line.rsplit(" ", 1)[0].split(";", 2)[2]) for line in lines}
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_the_call_site_closes_what_a_clang_exception_left(sessiond, tmp_path, level):
+    program = build("clang++", DATA / "native" / "clang-throw.cpp", tmp_path / "app", "-g", level)
+    trace = record(sessiond, tmp_path / "trace", program)
+    calls = {"main": 1, "check(int)": 4, "store()": 4}
+    run(trace, *select(hide="parse"), *component("sink.calls.ctf", path=tmp_path / "kept"))
+    for pipeline in ([], EXPAND):
+        assert stacks_of(trace, *pipeline) == {
+            "main",
+            "main;parse",
+            "main;parse;check",
+            "main;store",
+        }
+        assert Report(trace, *pipeline).calls == calls | {"parse(int)": 4}
+    for pipeline in ([trace, *select(hide="parse")], [tmp_path / "kept"]):
+        assert stacks_of(*pipeline) == {"main", "main;check", "main;store"}
+        assert Report(*pipeline).calls == calls
+
+
+@pytest.mark.parametrize("options", [["-g", "-O2"], ["-O3"]], ids=["debug", "plain"])
+def test_a_loop_of_jumps_stays_shallow_and_inlined_recursion_whole(sessiond, tmp_path, options):
+    program = build("gcc", "function_jumps.c", tmp_path / "app", *options)
+    trace = record(sessiond, tmp_path / "trace", program)
+    report = Report(trace)
+    assert report.calls == {"main": 1, "command": 1000, "fail": 2000, "fibonacci": 177}
+    assert (report.json["in_flight"], report.json["orphan_exits"]) == ([], 0)
+    jumps = {stack for stack in stacks_of(trace) if "fibonacci" not in stack}
+    assert {"main", "main;command", "main;command;fail", "main;fail"} <= jumps
+    # Only debug information shows that `fail` is not inlined in itself.
+    assert len(jumps) == 4 if "-g" in options else len(jumps) < 40
 
 
 def test_files_and_lines_are_those_of_addr2line(edges):
@@ -136,6 +174,9 @@ def test_a_snapshot_is_named_by_a_map_that_follows_its_calls(sessiond, steps, tm
         app.stdout.readline()
         sessiond.lttng("regenerate", "statedump", f"--session={session.name}")
         wait_until(lambda: snapshot_ends_a_dump(session), "the state dump came")
+    first = next(each["@time"] for each in events(tmp_path / "trace") if "addr" in each)
+    early = [f"--end={(first + 200_000) // 10**9}.{(first + 200_000) % 10**9:09}"]
+    assert list(Report(tmp_path / "trace", *early).calls) == ["leaf"]
     for pipeline in ([], EXPAND):
         report = Report(tmp_path / "trace", *pipeline)
         assert list(report.calls) == ["leaf"]
@@ -229,6 +270,8 @@ def test_expand_keeps_time_in_order_for_a_trimmer(edges):
         "cp(int, int)",
         "fibers()",
         "resume()",
+        "fiber()",
+        "yield_()",
     }
 
 
@@ -273,3 +316,7 @@ def test_a_function_both_marked_and_instrumented_counts_once(
         assert (report.json["in_flight"], report.json["orphan_exits"]) == ([], 0)
     assert Report(trace, *select(function="factorial", contains="6")).calls == {"factorial": 1}
     assert "factorial(1) = 1" in view("tree", trace)
+    assert report.calls["Cache::get(int)"] == report.calls["Db::get"] == 1
+    first = next(each["@time"] for each in events(trace) if "func_entry" in each["@name"])
+    trimmed = Report(trace, f"--begin={first // 10**9}.{first % 10**9:09}")
+    assert (trimmed.calls, trimmed.warnings) == (report.calls, "")

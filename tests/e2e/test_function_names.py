@@ -45,13 +45,14 @@ def test_debug_information_gives_the_source_file(traced, options):
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
-def test_a_stripped_program_is_named_by_its_debug_link(traced, build_id):
-    program, trace = traced("-g", f"-Wl,--build-id={build_id}")
+def test_a_stripped_program_is_named_by_its_debug_link(traced, sessiond, tmp_path, build_id):
+    program, _ = traced("-g", f"-Wl,--build-id={build_id}")
     listing = call("nm", program).stdout
     debug = program.parent / ".debug" / "steps.debug"
     debug.parent.mkdir()
     call("objcopy", "--only-keep-debug", program, debug)
     call("objcopy", "--strip-all", f"--add-gnu-debuglink={debug}", program)
+    trace = record(sessiond, tmp_path / "stripped", program, 3)
     report = Report(trace)
     assert report.calls == STEPS
     assert report.functions["leaf"]["file"].endswith("/programs/function_steps.c")
@@ -95,7 +96,16 @@ def test_a_rebuilt_program_and_its_symbols_give_no_wrong_name(traced, tmp_path, 
     for values in ({}, {"symbols": tmp_path / "new.nm"}):
         report = Report(trace, **values)
         assert report.calls == offset_names(listing, program)
-        assert report.warnings.count("was rebuilt") == 1
+        assert report.warnings.count("rebuilt since the recording") == 1
+
+
+def test_a_rebuilt_program_of_the_same_size_gives_no_wrong_name_without_a_build_id(traced):
+    program, trace = traced("-Wl,--build-id=none")
+    listing = call("nm", program).stdout
+    build_steps(program, "-Wl,--build-id=none", "-Dleaf=twig")
+    report = Report(trace)
+    assert report.calls == offset_names(listing, program)
+    assert "it is newer, and has no build id" in report.warnings
 
 
 def test_a_32_bit_target_is_named_by_a_debug_file_alone_or_by_symbols(tmp_path):

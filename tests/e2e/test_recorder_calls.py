@@ -8,15 +8,15 @@ import time
 import pytest
 from harness import component, events, named
 from lttng import TIMEOUT
-from provider import ENTRY, EXIT
+from provider import ENTRY, EXIT, call
 from views import view
 
 pytest_plugins = ["provider", "recorder"]
 
 MS = 1_000_000
 CPP = [(cc, level) for cc in ("g++", "clang++") for level in ("-O0", "-O2")]
-# With no conditions, it passes on all calls as events.
-SELECT = component("filter.calls.select", max_depth=1000)
+# It keeps every call, and with another filter after it has to pass them on as events.
+SELECT = [*component("filter.calls.select", max_depth=1000), *component("filter.calls.expand")]
 
 
 def own_paths(shop):
@@ -283,3 +283,20 @@ def test_functions_that_the_linker_folded_show_all_their_names(shop):
     options = ["-O1", "-fno-inline", "-ffunction-sections", "-fuse-ld=lld", "-Wl,--icf=all"]
     shop.record(shop.build("folded.c", *options, cc="clang"))
     assert shop.report().calls == {"main": 1, "height | width": 3}
+
+
+def test_a_library_has_one_path_by_whichever_link_it_was_loaded(shop):
+    library = shop.build("runpath-codec.c", "-shared", "-fPIC", name="libcodec.so.1.2")
+    call("strip", "--strip-debug", library)
+    (shop.folder / "link.so").symlink_to(library.name)
+    source = """
+        #include <dlfcn.h>
+        int main(int count, char** words) {
+            ((int (*)(int))dlsym(dlopen(words[1], RTLD_NOW), "decode"))(count);
+        }
+    """
+    program = shop.build(source)
+    shop.record("-o", "other", program, shop.folder / "link.so")
+    shop.record(program, library)
+    row = shop.report(shop.folder / "other").functions["decode"]
+    assert (row["calls"], row["file"]) == (2, str(library))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from functions import Report
-from harness import DATA, SANITIZED, component, events, named, run
+from harness import DATA, JSON_SINK, SANITIZED, component, events, named, parse_events, run
 from live import watching
 from lttng import TIMEOUT, tell
 from provider import ENTRY, EXAMPLES, EXIT, PROGRAMS, call
@@ -111,6 +111,21 @@ def test_batches_that_come_late_keep_their_times(shop, stepper, sessiond):
         recorder.communicate(timeout=TIMEOUT)
     exits = named(events(shop.trace, *EXPAND), EXIT)
     assert (len(exits), exits[-1]["@time"] < after + 5_000_000) == (100_000, True)
+
+
+def test_batches_keep_their_times_among_more_events_than_can_be_held(shop, sessiond):
+    wanted = ["babelcall:*,lttng_ust_tracef:*"]
+    channel = ["--subbuf-size=4M", "--num-subbuf=4"]
+    with sessiond.recording(shop.trace, [], channel, wanted):
+        program = shop.build(SPEAKER, "-llttng-ust")
+        shop.record("--lttng", program, 100_000, env=sessiond.environment())
+    result = run(shop.trace, *EXPAND, *JSON_SINK)
+    names = [each["@name"] for each in parse_events(result.stdout)]
+    assert (names.count(ENTRY), result.stderr) == (100_001, "")
+    # Two clocks give the times, so one message in a hundred may fall just outside its call.
+    spoken = [i for i, name in enumerate(names) if name == "lttng_ust_tracef:event"]
+    assert len(spoken) == 100_000
+    assert sum(abs(place - 3 * i) > 30 for i, place in enumerate(spoken)) < 1000
 
 
 def test_a_session_that_starts_late_has_names_without_the_binary(shop, sessiond):

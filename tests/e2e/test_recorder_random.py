@@ -42,3 +42,16 @@ def test_views_agree_with_the_programs_own_log(shop, cc, level, seed):
     shallow = {stack: count for stack, count in stacks.items() if stack.count(";") < 2}
     assert shop.paths(*component("filter.calls.select", max_depth=2)) == shallow
     assert shop.report(*component("filter.calls.select", outcome="raised")).calls == raised
+
+    # A view applies the conditions itself, unless another filter stands between them.
+    hidden = innermost(stacks).most_common(1)[0][0]
+    for values in ({"hide": hidden}, {"outcome": "returned"}, {"min_duration": "2us"}):
+        select = component("filter.calls.select", **values)
+        assert shop.paths(*select) == shop.paths(*select, *component("filter.calls.expand"))
+    kept = Counter(
+        ";".join(name for name in stack.split(";") if name != hidden)
+        for stack in stacks.elements()
+        if stack.rsplit(";", 1)[-1] != hidden
+    )
+    exactly = component("filter.calls.select", hide=rf"^{hidden}\b", regex=True)
+    assert shop.paths(*exactly) == kept

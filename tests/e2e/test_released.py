@@ -43,10 +43,25 @@ def without_calls_in_flight(report):
     return report
 
 
+def with_left_functions_counted(report):
+    """Releases up to 61984f8 did not count the call of a function that a jump had left."""
+    for call in list(report["in_flight"]):
+        if (call["state"], call["call_id"]) == ("abandoned", ""):
+            report["in_flight"].remove(call)
+            report["calls"] += 1
+            (thread,) = [row for row in report["threads"] if row["thread"] == call["thread"]]
+            thread["calls"] += 1
+            thread["in_flight"] -= 1
+            row = {"function": call["function"], "kind": "traced", "calls": 1, "samples": 0}
+            row |= {"file": report["functions"][0]["file"], "total_ns": call["open_ns"]}
+            report["functions"].append(row)
+    return report
+
+
 @pytest.mark.parametrize("report", REPORTS)
 def test_a_stored_file_gives_the_report_of_its_release(report):
     stored = report.with_name(report.name.removesuffix(".report.json"))
-    old = without_calls_in_flight(json.loads(report.read_text()))
+    old = without_calls_in_flight(with_left_functions_counted(json.loads(report.read_text())))
     new = without_calls_in_flight(json.loads(view("report", stored, format="json")))
     assert old["calls"] + old["samples"] > 0
     assert cut_to(old, new) == old

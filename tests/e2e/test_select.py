@@ -1,11 +1,13 @@
 """filter.calls.select, against the same conditions applied in Python."""
 
+import json
 import re
 
 import pytest
 from harness import DATA, JSON_SINK, component, events, named, params, parse_events, run
 from live import watching
 from traces import call, entry, leave, pair, write
+from views import NATIVE, call_trace, view
 
 TRACE = DATA / "ouroboros" / "mixed_concurrent.debug.info"
 PROFILE = DATA / "mojo" / "v3_multiprocess.mojo"
@@ -129,6 +131,41 @@ def test_on_a_pipe_such_calls_are_kept_whole_with_a_warning(tmp_path):
     got = parse_events(result.stdout)
     assert len(named(got, ENTRY)) == len(named(got, EXIT)) == 40_002
     assert "may not match" in result.stderr
+
+
+def test_before_a_view_even_a_pipe_is_exact(tmp_path):
+    data = long_run(tmp_path).read_bytes()
+    sink = component("sink.calls.report", format="json")
+    result = run("/dev/stdin", *select(outcome="raised"), *sink, input=data)
+    assert (json.loads(result.stdout)["calls"], result.stderr) == (40_001, "")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [{"outcome": "returned"}, {"min_duration": "20us"}, {"hide": "e"}, {"contains": "1"}],
+    ids=str,
+)
+@pytest.mark.parametrize("path", [TRACE, NATIVE, PROFILE, call_trace("py_asyncio")])
+def test_a_view_that_applies_the_conditions_shows_what_the_filter_would_send(path, values):
+    # Any other filter between them makes select do the work itself.
+    between = component("filter.calls.expand")
+    for sink, form in [("list", {"format": "jsonl"}), ("collapsed", {}), ("graph", {})]:
+        applied = view(sink, path, *select(**values), **form)
+        assert applied == view(sink, path, *select(**values), *between, **form)
+
+
+@pytest.mark.parametrize("sink", ["flamegraph", "speedscope", "trace-event"])
+def test_no_output_names_what_was_hidden(sink, tmp_path):
+    path = write(tmp_path, [entry(1, fn="secret_name"), *call(2), leave(1, 0.01, "secret_name")])
+    assert "secret_name" in view(sink, path)
+    assert "secret_name" not in view(sink, path, *select(hide="secret"))
+
+
+def test_a_live_view_does_not_wait_for_main_to_return(tmp_path):
+    path = write(tmp_path, [entry("main"), *call(1), entry(2), leave(2, x="E")])
+    sink = component("sink.calls.list", format="jsonl")
+    with watching(path, *params(follow=True), *select(outcome="raised"), sink=sink) as watcher:
+        assert watcher.take(1)[0]["call_id"] == "2"
 
 
 def test_a_live_input_does_not_wait_for_main_to_return(tmp_path):

@@ -13,26 +13,23 @@ using namespace babelcall;
 using test::require;
 
 class Names final : public batch::FunctionNames {
-    batch::Function find(const batch::Object* object, const batch::Site& site) override
+    batch::FunctionSite find(const batch::Event&, const batch::Contents& contents,
+                             const batch::Site& site) override
     {
+        const batch::Object* const object =
+            site.object > 0 ? &contents.objects().at(site.object - 1) : nullptr;
         require(!object || site.address - object->start < object->size, "an object holds it");
-        const std::size_t index = site.address % sites_.size();
-        return {std::string_view{"abcd"}.substr(index, 1), &sites_[index], index == 3,
-                &marked_[index]};
+        return {&functions_[site.address % functions_.size()]};
     }
 
-    batch::Function keep(std::string_view, std::string_view, std::uint32_t line) override
+    const model::NativeFunction& keep(std::string_view, std::string_view,
+                                      std::uint32_t line) override
     {
-        return find(nullptr, {.address = line});
+        return functions_[line % functions_.size()];
     }
 
-    bool is_name_of(std::string_view marked_name, std::string_view function) const override
-    {
-        return marked_name == function;
-    }
-
-    std::array<model::CallSite, 4> sites_;
-    std::array<std::optional<bool>, 4> marked_;
+    std::array<model::NativeFunction, 4> functions_{
+        {{0, "a"}, {1, "b"}, {2, "c"}, {3, "d", {}, true}}};
 };
 
 class Checker final : public model::RecordHandler {
@@ -48,6 +45,16 @@ private:
     void on_call_exit(const model::Stamp& stamp, const model::CallExit& exit) override
     {
         check(stamp, exit.function, exit.value, exit.thread, exit.call_id);
+    }
+
+    void on_function_entry(const model::Stamp& stamp, const model::FunctionEntry& entry) override
+    {
+        check(stamp, entry.thread);
+    }
+
+    void on_function_exit(const model::Stamp& stamp, const model::FunctionExit& exit) override
+    {
+        check(stamp, exit.thread, exit.value);
     }
 
     void on_process_start(const model::Stamp& stamp, const model::ProcessStart& start) override

@@ -15,14 +15,19 @@ namespace babelcall::test {
 /// call's `args` to be unique, and each exit's value to be its id.
 class SpanChecker final : public analysis::SpanHandler {
 public:
-    /// To be called after `finish`, with what the builder was given.
-    void check_totals(std::size_t entries, std::size_t exits, std::size_t samples) const
+    /// To be called after `finish`.
+    void check_ends() const
     {
         for (const auto& [track, state] : tracks_) {
             check(state.open.empty(), "a span was left open");
         }
+        check(paired_ + unfinished_ == calls_.size(), "a call neither ended nor was reported");
+    }
+
+    /// Likewise, with what the builder was given.
+    void check_totals(std::size_t entries, std::size_t exits, std::size_t samples) const
+    {
         check(calls_.size() == entries, "an entry made no span");
-        check(paired_ + unfinished_ == entries, "a call neither ended nor was reported");
         check(paired_ + orphans_ == exits, "an exit vanished");
         check(samples_ == samples, "a sample vanished");
     }

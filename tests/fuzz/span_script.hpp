@@ -21,6 +21,11 @@ public:
             origins_[i].mode = static_cast<model::Mode>(below(5));
             origins_[i].interval_us = number();
         }
+        is_selected_ = below(2) != 0;
+        if (is_selected_) {
+            builder_.select(std::make_shared<analysis::Conditions>(analysis::Conditions{
+                .min_duration_ns = below(3) * 1000, .max_depth = 1 + below(5)}));
+        }
     }
 
     void run()
@@ -34,7 +39,10 @@ public:
             (this->*steps[below(steps.size())])(stamp);
         }
         builder_.finish();
-        checker_.check_totals(entries_, exits_, samples_);
+        checker_.check_ends();
+        if (!is_selected_) {
+            checker_.check_totals(entries_, exits_, samples_);
+        }
     }
 
 private:
@@ -117,6 +125,7 @@ private:
     std::vector<const model::Frame*> stack_;
     SpanChecker checker_;
     analysis::SpanBuilder builder_{checker_};
+    bool is_selected_ = false;
     std::int64_t time_ = 0;
     std::size_t entries_ = 0;
     std::size_t exits_ = 0;

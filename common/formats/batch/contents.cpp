@@ -8,12 +8,10 @@
 namespace babelcall::batch {
 namespace {
 
-constexpr std::size_t longest_format = 200;
+using base::Scanner;
+using base::unfold_sign;
 
-std::int64_t unfold_sign(std::uint64_t number)
-{
-    return static_cast<std::int64_t>(number >> 1 ^ (0 - (number & 1)));
-}
+constexpr std::size_t longest_format = 200;
 
 /// A format comes from the trace, so this is all the meaning that it ever gets.
 template <typename Literal, typename Conversion>
@@ -52,9 +50,11 @@ void append_argument(std::string& out, char letter, std::uint64_t number)
     }
     char digits[24];
     char* const limit = std::end(digits);
-    out.append(digits, letter == 'd' || letter == 'i'
-                           ? std::to_chars(digits, limit, unfold_sign(number)).ptr
-                           : std::to_chars(digits, limit, number, letter == 'u' ? 10 : 16).ptr);
+    out.append(
+        digits,
+        letter == 'd' || letter == 'i'
+            ? std::to_chars(digits, limit, static_cast<std::int64_t>(unfold_sign(number))).ptr
+            : std::to_chars(digits, limit, number, letter == 'u' ? 10 : 16).ptr);
 }
 
 } // namespace
@@ -121,8 +121,7 @@ void Contents::define(Scanner& scanner, std::uint64_t definition)
         }
         site.address += site.object > 0 ? objects_[site.object - 1].start : 0;
         if (version_ == 1) {
-            site.call_site =
-                site.address + static_cast<std::uint64_t>(unfold_sign(scanner.number()));
+            site.call_site = site.address + unfold_sign(scanner.number());
         } else {
             site.saved = scanner.number();
         }

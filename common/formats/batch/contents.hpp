@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/batch/digits.hpp"
+#include "base/digits.hpp"
 #include "formats/batch/event.hpp"
 
 // The `records` field of a thread's batch.
@@ -77,6 +77,7 @@ public:
     const std::vector<Object>& objects() const { return objects_; }
     const std::vector<Site>& sites() const { return sites_; }
     const std::vector<Record>& records() const { return records_; }
+    std::uint64_t version() const { return version_; }
     std::uint32_t lane() const { return lane_; }
     bool has_marks() const { return has_marks_; }
     /// Empty if the whole text is valid.
@@ -88,9 +89,9 @@ public:
     Result result(const Record& exit) const;
 
 private:
-    void define(Scanner& scanner, std::uint64_t definition);
-    void skip_values(Scanner& scanner, const Site& site, ItemKind kind) const;
-    Result read_result(Scanner& scanner, const Site& site, ItemKind kind) const;
+    void define(base::Scanner& scanner, std::uint64_t definition);
+    void skip_values(base::Scanner& scanner, const Site& site, ItemKind kind) const;
+    Result read_result(base::Scanner& scanner, const Site& site, ItemKind kind) const;
 
     std::uint64_t version_ = latest_version;
     std::uint32_t lane_ = 0;

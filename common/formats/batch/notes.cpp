@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/digits.hpp"
 #include "base/time.hpp"
-#include "formats/batch/digits.hpp"
 
 namespace babelcall::batch {
 
@@ -12,17 +12,17 @@ void append_note(std::string& records, const Note& note, std::int64_t begin_time
     for (const std::uint64_t number : {static_cast<std::uint64_t>(note.kind),
                                        base::elapsed(begin_time, std::max(begin_time, note.time)),
                                        note.pid, note.tid, note.number, note.detail}) {
-        append_number(records, number);
+        base::append_number(records, number);
     }
-    append_text(records, note.text);
-    append_text(records, note.file);
+    base::append_text(records, note.text);
+    base::append_text(records, note.file);
 }
 
 std::vector<Note> parse_notes(const Event& event)
 {
     const std::int64_t begin = std::min(event.begin_time, event.end_time);
     std::vector<Note> notes;
-    Scanner scanner{event.records};
+    base::Scanner scanner{event.records};
     try {
         while (!scanner.at_end()) {
             const std::uint64_t kind = scanner.number();

@@ -8,29 +8,34 @@
 namespace babelcall::batch {
 namespace {
 
-/// Places ticks between a batch's two moments.
+/// Version 1 counts ticks, which lie between a batch's two moments. Later ones count nanoseconds.
 class Timescale {
 public:
     explicit Timescale(const Event& event)
         : begin_{event.begin_time},
           // A double holds this exactly, and it is over three months.
-          length_{static_cast<double>(
-              std::min(base::elapsed(event.begin_time, event.end_time), std::uint64_t{1} << 53))},
-          ns_per_tick_{event.version > 1 ? 1
-                       : event.end_ticks > event.begin_ticks
-                           ? length_ / static_cast<double>(event.end_ticks - event.begin_ticks)
+          length_{
+              std::min(base::elapsed(event.begin_time, event.end_time), std::uint64_t{1} << 53)},
+          is_scaled_{event.version == 1},
+          ns_per_tick_{event.end_ticks > event.begin_ticks
+                           ? static_cast<double>(length_) /
+                                 static_cast<double>(event.end_ticks - event.begin_ticks)
                            : 0}
     {}
 
     std::int64_t operator()(std::uint64_t ticks) const
     {
-        return begin_ + static_cast<std::int64_t>(
-                            std::min(static_cast<double>(ticks) * ns_per_tick_, length_));
+        if (is_scaled_) [[unlikely]] {
+            ticks = static_cast<std::uint64_t>(
+                std::min(static_cast<double>(ticks) * ns_per_tick_, static_cast<double>(length_)));
+        }
+        return begin_ + static_cast<std::int64_t>(std::min(ticks, length_));
     }
 
 private:
     std::int64_t begin_;
-    double length_;
+    std::uint64_t length_;
+    bool is_scaled_;
     double ns_per_tick_;
 };
 
@@ -64,7 +69,7 @@ void Reader::add(const model::Origin& origin, const Event& event)
     }
     auto place = writers_.find({origin.index, event.writer});
     if (place == writers_.end()) {
-        ThreadCalls calls{handler_, names_, event.pid, event.tid, event.writer};
+        ThreadCalls calls{handler_, origin, event};
         place = writers_
                     .try_emplace({origin.index, event.writer},
                                  Writer{&origin, std::move(calls), writers_seen_++})
@@ -100,7 +105,7 @@ void Reader::add_notes(const model::Origin& origin, const Event& event)
     for (Note& note : notes) {
         if (note.kind == NoteKind::Function) {
             saved_functions_[{recorder, note.number}] =
-                names_.keep(note.text, note.file, static_cast<std::uint32_t>(note.detail));
+                &names_.keep(note.text, note.file, static_cast<std::uint32_t>(note.detail));
             continue;
         }
         if (note.kind == NoteKind::ThreadName) {
@@ -183,6 +188,10 @@ void Reader::play_note(const model::Origin& origin, const Note& note)
 
 std::optional<std::int64_t> Reader::play(Writer& writer, std::int64_t until, std::size_t& most)
 {
+    const auto tid_of = [&](std::uint64_t other) {
+        const auto found = writers_.find({writer.origin->index, other});
+        return found == writers_.end() ? 0 : found->second.calls.tid();
+    };
     for (; !writer.waiting.empty(); finish_first(writer)) {
         const Event& event = writer.waiting.front().event;
         if (!writer.playing) {
@@ -203,13 +212,9 @@ std::optional<std::int64_t> Reader::play(Writer& writer, std::int64_t until, std
                 return time;
             }
             // In version 1, each sending of a batch has a slightly different scale.
-            writer.time = std::max(writer.time.value_or(time), time);
+            writer.time = std::max(writer.time, time);
             ++writer.played;
-            if (event.version == 1) [[unlikely]] {
-                play_first_version(writer, i, *writer.time);
-            } else {
-                writer.calls.play({*writer.origin, *writer.time}, batch, i);
-            }
+            writer.calls.play(writer.time, batch, i, tid_of);
         }
     }
     return {};
@@ -231,13 +236,12 @@ void Reader::parse_first(Writer& writer)
                          event.version);
     batch.functions.clear();
     for (const Site& site : batch.contents.sites()) {
-        const Object* const object =
-            site.object > 0 ? &batch.contents.objects()[site.object - 1] : nullptr;
         const auto saved =
             saved_functions_.find({{writer.origin->index, event.program}, site.saved});
-        batch.functions.push_back(site.kind != SiteKind::Function   ? Function{}
-                                  : saved != saved_functions_.end() ? saved->second
-                                                                    : names_.find(object, site));
+        batch.functions.push_back(site.kind != SiteKind::Function ? FunctionSite{}
+                                  : saved != saved_functions_.end()
+                                      ? FunctionSite{saved->second}
+                                      : names_.find(event, batch.contents, site));
     }
 }
 
@@ -245,7 +249,7 @@ void Reader::announce(Writer& writer, std::int64_t time)
 {
     const WaitingBatch& first = writer.waiting.front();
     const Event& event = first.event;
-    const model::Stamp stamp{*writer.origin, std::max(time, writer.time.value_or(time))};
+    const model::Stamp stamp{*writer.origin, std::max(time, writer.time)};
     if (event.version == 1) {
         std::uint64_t& program =
             programs_.try_emplace({writer.origin->index, event.pid}, event.program).first->second;
@@ -255,7 +259,6 @@ void Reader::announce(Writer& writer, std::int64_t time)
         }
     }
     if (event.first_record > writer.played) {
-        writer.calls.forget_functions();
         handler_.on_loss(
             stamp, {false, event.first_record - writer.played, stamp.time, writer.calls.thread()});
         writer.played = event.first_record;
@@ -265,35 +268,6 @@ void Reader::announce(Writer& writer, std::int64_t time)
     if (writer.name != name) {
         writer.name = name;
         handler_.on_thread_name(stamp, {writer.calls.thread(), writer.name});
-    }
-}
-
-void Reader::play_first_version(Writer& writer, std::size_t index, std::int64_t time)
-{
-    const model::Stamp stamp{*writer.origin, time};
-    const NamedContents& batch = *writer.playing;
-    const Record& record = batch.contents.records()[index];
-    const Function& function = batch.functions[record.site];
-    if (function.site) {
-        return record.kind == ItemKind::Entry ? writer.calls.enter_function(stamp, batch, index)
-                                              : writer.calls.exit_function(stamp, function);
-    }
-    if (record.kind == ItemKind::Entry) {
-        return writer.calls.enter_mark(stamp, batch, index);
-    }
-    const std::string_view name = batch.contents.sites()[record.site].name;
-    const Result result = batch.contents.result(record);
-    if (record.kind == ItemKind::Exit) {
-        return writer.calls.exit_mark(stamp, batch.first_record + index - result.entry, name,
-                                      result);
-    }
-    // The call stays its first thread's. Without that thread it is an orphan, under an id that no
-    // entry has.
-    const auto owner = writers_.find({writer.origin->index, result.writer});
-    if (owner != writers_.end()) {
-        owner->second.calls.exit_mark(stamp, result.entry, name, result);
-    } else {
-        writer.calls.exit_mark(stamp, batch.first_record + index, name, result);
     }
 }
 

@@ -54,7 +54,7 @@ private:
         /// The number of the first record that has not been played.
         std::uint64_t played = 0;
         /// Of the latest record played.
-        std::optional<std::int64_t> time;
+        std::int64_t time = INT64_MIN;
         /// The first of `waiting`, once it has begun to play.
         std::unique_ptr<NamedContents> playing;
     };
@@ -68,7 +68,6 @@ private:
     std::optional<std::int64_t> play(Writer& writer, std::int64_t until, std::size_t& most);
     void parse_first(Writer& writer);
     void announce(Writer& writer, std::int64_t time);
-    void play_first_version(Writer& writer, std::size_t index, std::int64_t time);
     void finish_first(Writer& writer);
 
     model::RecordHandler& handler_;
@@ -85,7 +84,8 @@ private:
     /// By recorder: the time of its latest progress, until it has ended.
     absl::flat_hash_map<Key, std::int64_t> progress_;
     /// By recorder and number.
-    absl::flat_hash_map<std::pair<Key, std::uint64_t>, Function> saved_functions_;
+    absl::flat_hash_map<std::pair<Key, std::uint64_t>, const model::NativeFunction*>
+        saved_functions_;
     /// By pid and tid.
     absl::flat_hash_map<std::pair<Key, std::uint64_t>, std::string> latest_names_;
     /// For version 1: the latest program of each pid.

@@ -9,23 +9,20 @@
 
 namespace babelcall::batch {
 
-/// What a function's site stands for.
-struct Function {
-    std::string_view name;
-    const model::CallSite* site = nullptr;
-    /// Its calls are left out.
-    bool is_hidden = false;
-    /// Whether it has been seen to hold a mark of its own name. Its sites share this.
-    std::optional<bool>* is_marked = nullptr;
+/// What a function's site stands for. A mark's has no function.
+struct FunctionSite {
+    const model::NativeFunction* function = nullptr;
+    /// As in model::FunctionEntry.
+    std::uint64_t caller = 0;
 };
 
+/// What its results refer to must last as long as the reader.
 class FunctionNames {
 public:
-    /// `object` may be null. What the result refers to must last as long as the reader.
-    virtual Function find(const Object* object, const Site& site) = 0;
+    virtual FunctionSite find(const Event& batch, const Contents& contents, const Site& site) = 0;
     /// For a function that the recorder has named. The text is copied.
-    virtual Function keep(std::string_view name, std::string_view file, std::uint32_t line) = 0;
-    virtual bool is_name_of(std::string_view marked_name, std::string_view function) const = 0;
+    virtual const model::NativeFunction& keep(std::string_view name, std::string_view file,
+                                              std::uint32_t line) = 0;
 
 protected:
     ~FunctionNames() = default;
@@ -35,61 +32,54 @@ protected:
 struct NamedContents {
     Contents contents;
     /// By site.
-    std::vector<Function> functions;
+    std::vector<FunctionSite> functions;
     std::uint64_t first_record = 0;
 };
 
 /// As the provider spells it.
 std::string thread_token(std::uint64_t pid, std::uint64_t tid);
 
-/// Turns the records of one writer into calls.
+/// Passes on the records of one writer.
 class ThreadCalls {
 public:
-    ThreadCalls(model::RecordHandler& handler, const FunctionNames& names, std::uint64_t pid,
-                std::uint64_t tid, std::uint64_t writer);
+    ThreadCalls(model::RecordHandler& handler, const model::Origin& origin, const Event& batch);
 
     const std::string& thread() const { return thread_; }
+    std::uint64_t tid() const { return tid_; }
 
-    void play(const model::Stamp& stamp, const NamedContents& batch, std::size_t index);
-
-    // In version 1, a function that is both marked and instrumented has each call twice, one inside
-    // the other. The marked one has the values, so it is the one kept.
-    void enter_function(const model::Stamp& stamp, const NamedContents& batch, std::size_t index);
-    void exit_function(const model::Stamp& stamp, const Function& function);
-    void enter_mark(const model::Stamp& stamp, const NamedContents& batch, std::size_t index);
-    void exit_mark(const model::Stamp& stamp, std::uint64_t entry, std::string_view function,
-                   const Result& result);
-    /// After a loss, any of them may have ended.
-    void forget_functions() { frames_.clear(); }
+    /// `tid_of(writer)` gives the thread of another writer of version 1, or 0 if there is none.
+    template <typename TidOf>
+    void play(std::int64_t time, const NamedContents& batch, std::size_t index, TidOf tid_of)
+    {
+        const Record& record = batch.contents.records()[index];
+        if (batch.functions[record.site].function) {
+            play_function(time, batch, index);
+        } else if (record.kind == ItemKind::Entry) {
+            enter_mark(time, batch, index);
+        } else {
+            Result result = batch.contents.result(record);
+            if (record.kind == ItemKind::OtherExit && batch.contents.version() == 1) {
+                result.tid = tid_of(result.writer);
+            }
+            exit_mark(time, batch, index, result);
+        }
+    }
 
 private:
-    struct Frame {
-        const model::CallSite* site;
-        bool is_left_out;
-    };
-
-    struct OpenMark {
-        std::uint64_t number;
-        std::int64_t time;
-        bool is_left_out;
-    };
-
-    /// Empty if the batch ends before it can tell.
-    std::optional<bool> is_mark_ahead(const NamedContents& batch, std::size_t index) const;
-    void play_mark(const model::Stamp& stamp, const NamedContents& batch, std::size_t index);
-    std::string_view call_id(std::uint64_t number);
+    void play_function(std::int64_t time, const NamedContents& batch, std::size_t index);
+    void enter_mark(std::int64_t time, const NamedContents& batch, std::size_t index);
+    void exit_mark(std::int64_t time, const NamedContents& batch, std::size_t index,
+                   const Result& result);
+    model::Stamp stamp(std::int64_t time) const { return {origin_, time, thread_number_}; }
 
     model::RecordHandler& handler_;
-    const FunctionNames& names_;
+    const model::Origin& origin_;
     std::uint64_t pid_;
+    std::uint64_t tid_;
+    std::uint64_t thread_number_;
     std::string thread_;
     std::string call_id_;
     std::string arguments_;
-    std::vector<Frame> frames_;
-    /// In order of number.
-    std::vector<OpenMark> marks_;
-    /// The latest record, if that is a function's entry that was passed on at the end of a batch.
-    std::optional<std::pair<std::uint64_t, Function>> undecided_;
 };
 
 } // namespace babelcall::batch

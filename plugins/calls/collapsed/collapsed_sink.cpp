@@ -17,10 +17,9 @@ CollapsedSink::CollapsedSink(const bt2::Setup& setup)
     }
 }
 
-void CollapsedSink::on_idle()
+void CollapsedSink::write_so_far()
 {
     austin_lines_.release_sample();
-    FileSink::on_idle();
 }
 
 void CollapsedSink::write_view()

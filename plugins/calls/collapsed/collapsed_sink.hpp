@@ -29,7 +29,7 @@ public:
     explicit CollapsedSink(const bt2::Setup& setup);
 
 private:
-    void on_idle() override;
+    void write_so_far() override;
     void write_view() override;
     void write(const analysis::CallTree& tree, analysis::Metric metric) override;
 

@@ -77,7 +77,7 @@ void DiffSink::write(const diff::Result& result)
 
 void DiffSink::write_view()
 {
-    runs_.split(origins().inputs(), base_);
+    runs_.split(decoder().origins().inputs(), base_);
     components::warn_of_missing_spans(log(), spans());
     const analysis::Metric metric = choose_metric();
     diff::FunctionMatches matches{spans().catalog(), collector_.tree(), runs_};

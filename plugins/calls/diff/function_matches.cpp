@@ -1,9 +1,5 @@
 #include "diff/function_matches.hpp"
 
-#include <fmt/core.h>
-
-#include "analysis/labels.hpp"
-
 namespace babelcall::plugin::diff {
 namespace {
 
@@ -46,21 +42,9 @@ std::string_view FunctionMatches::file_of(const analysis::Function& function) co
     return moved == moved_files_.end() ? function.file : moved->second;
 }
 
-// A catalog takes only traced functions by name, so a second kind must show in the place.
 const analysis::Function& FunctionMatches::add_labelled(const analysis::Function& function)
 {
-    const auto add = [&](std::string_view place) -> const analysis::Function& {
-        return distinct_.traced_function(function.name,
-                                         &sites_.emplace_back(model::CallSite{place}));
-    };
-    const std::size_t count = distinct_.functions().size();
-    const std::string_view file =
-        function.kind == analysis::FunctionKind::Kernel ? "kernel" : file_of(function);
-    const analysis::Function& added = add(file);
-    return added.index == count
-               ? added
-               : add(places_.emplace_back(fmt::format("{}{}{}", file, file.empty() ? "" : ", ",
-                                                      analysis::name_of(function.kind))));
+    return distinct_.function(function.kind, function.name, file_of(function));
 }
 
 } // namespace babelcall::plugin::diff

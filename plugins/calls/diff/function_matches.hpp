@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-#include <string>
 #include <vector>
 
 #include "analysis/call_tree.hpp"
@@ -37,8 +35,6 @@ private:
     PathPairs moved_files_;
     std::vector<const analysis::Function*> representatives_;
 
-    std::deque<std::string> places_;
-    std::deque<model::CallSite> sites_;
     analysis::Catalog distinct_;
     std::vector<const analysis::Function*> labelled_;
     analysis::FunctionLabels labels_{distinct_};

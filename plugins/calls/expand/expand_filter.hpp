@@ -3,7 +3,7 @@
 #include <array>
 #include <memory>
 
-#include "expand/expand_iterator.hpp"
+#include "select/select_iterator.hpp"
 
 namespace babelcall::plugin {
 
@@ -20,7 +20,7 @@ public:
 
     std::unique_ptr<bt2::Iterator> iterate(const bt2::IteratorSetup& setup) override
     {
-        return std::make_unique<ExpandIterator>(setup, *this, options_);
+        return std::make_unique<SelectIterator>(setup, *this, nullptr, options_);
     }
 
 private:

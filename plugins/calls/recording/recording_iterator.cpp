@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "events/batch_fields.hpp"
-#include "events/event_writer.hpp"
 #include "formats/recording/layout.hpp"
 #include "text/clean.hpp"
 
@@ -55,7 +54,7 @@ RecordingIterator::RecordingIterator(const bt2::IteratorSetup& setup,
     if (sends_batches()) {
         events::declare_event<events::BatchFields>(stream_, {});
     } else {
-        NamedCalls::declare(stream_);
+        events::declare_events(stream_, std::type_identity<NamedEvent>{});
     }
     seek_beginning();
     const bool prints = downstream().may_print && io::may_reach_terminal(STDOUT_FILENO);
@@ -73,8 +72,7 @@ bool RecordingIterator::seek_beginning()
     pass_ =
         std::make_unique<Pass>(Pass{open(recording::names_file), open(recording::batches_file)});
     if (!sends_batches()) {
-        pass_->expansion = std::make_unique<Expansion>(
-            options_, [this](const model::Origin&) -> bt2::StreamWriter& { return stream_; });
+        pass_->expansion = std::make_unique<Expansion>(options_, stream_);
     }
     stream_.rewind();
     return true;

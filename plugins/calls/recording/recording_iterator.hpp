@@ -4,9 +4,10 @@
 #include <optional>
 
 #include "events/batch_names.hpp"
-#include "expand/named_calls.hpp"
+#include "events/event_writer.hpp"
 #include "io/progress_bar.hpp"
 #include "recording/recording_source.hpp"
+#include "select/event_chooser.hpp"
 
 namespace babelcall::plugin {
 
@@ -21,14 +22,22 @@ public:
 
 private:
     /// What turns batches into events.
-    struct Expansion {
-        Expansion(const events::DecodingOptions& options, NamedCalls::StreamOf stream_of)
-            : names{options}, calls{std::move(stream_of)}
+    struct Expansion final : EventChooser::Output {
+        Expansion(const events::DecodingOptions& options, bt2::StreamWriter& output)
+            : stream{output}, functions{options}
         {}
 
-        events::BatchNames names;
-        NamedCalls calls;
-        batch::Reader reader{calls, names};
+        using Output::add;
+        void add(const model::Stamp& stamp, const NamedEvent& event, Undecided) override
+        {
+            events::send_event(stream, stamp.time, event);
+        }
+
+        bt2::StreamWriter& stream;
+        events::NativeFunctions functions;
+        events::BatchNames names{functions};
+        EventChooser chooser{nullptr, *this};
+        batch::Reader reader{chooser, names};
     };
 
     /// One pass over the recording.
@@ -51,8 +60,7 @@ private:
     /// The source's own `sysroot` and `symbols` can take effect only if it names the calls itself.
     bool sends_batches() const
     {
-        return downstream().decodes_batches && !options_.sources.list &&
-               options_.sources.sysroot == "/";
+        return downstream().decodes_batches && !options_.sources.are_given();
     }
     /// Returns false at the end.
     bool read_batch();

@@ -1,7 +1,5 @@
 #include "report/activity.hpp"
 
-#include <absl/container/flat_hash_set.h>
-
 #include "base/time.hpp"
 
 namespace babelcall::plugin::report {
@@ -57,12 +55,6 @@ void Activity::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
     }
 }
 
-void Activity::on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark)
-{
-    note_time(track, time);
-    last_marks_[track.thread] = {time, std::string{mark.name}, std::string{mark.text}};
-}
-
 void Activity::on_sample(const analysis::PlacedSample& sample)
 {
     if (sample.stack.empty()) {
@@ -81,26 +73,19 @@ void Activity::on_sample(const analysis::PlacedSample& sample)
 
 void Activity::on_track_idle(const analysis::Track& track)
 {
-    last_marks_.erase(track.thread);
     positions_.erase(track.index);
 }
 
 std::vector<InFlightRow> Activity::open_calls(std::uint64_t quiet_ns) const
 {
     std::vector<InFlightRow> rows;
-    absl::flat_hash_set<const analysis::Thread*> threads;
     for (auto call = open_calls_.end(); call != open_calls_.begin();) {
         InFlightRow& row = rows.emplace_back((--call)->second);
-        const bool is_latest = threads.insert(row.thread).second;
         if (row.state != analysis::Unfinished::Running) {
             continue;
         }
         row.open_ns = base::elapsed(row.started, latest_times_.at(row.thread->process->origin));
         base::add_to(row.open_ns, quiet_ns);
-        if (const auto mark = last_marks_.find(row.thread);
-            is_latest && mark != last_marks_.end()) {
-            row.last_mark = std::make_shared<analysis::KeptMark>(mark->second);
-        }
     }
     return rows;
 }

@@ -15,7 +15,7 @@ public:
     void on_begin(const analysis::Span& span);
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end);
     void on_unfinished(const analysis::Span& span) { open_calls_.erase(span.number); }
-    void on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark);
+    void note_time(const analysis::Track& track, std::int64_t time);
     void on_sample(const analysis::PlacedSample& sample);
     void on_track_idle(const analysis::Track& track);
 
@@ -25,11 +25,8 @@ public:
     std::vector<PositionRow> take_positions();
 
 private:
-    void note_time(const analysis::Track& track, std::int64_t time);
-
     /// By their number.
     absl::btree_map<std::uint64_t, InFlightRow> open_calls_;
-    absl::flat_hash_map<const analysis::Thread*, analysis::KeptMark> last_marks_;
     absl::flat_hash_map<const model::Origin*, std::int64_t> latest_times_;
     /// By the track's index.
     absl::btree_map<std::uint32_t, PositionRow> positions_;

@@ -38,20 +38,21 @@ InputRow& Collector::input_of(const model::Origin& origin)
     return input;
 }
 
-void Collector::note_time(const model::Origin& origin, std::int64_t time)
+[[gnu::always_inline]] inline void Collector::note_time(const analysis::Thread& thread,
+                                                        std::int64_t time)
 {
-    std::optional<TimeSpan>& span = input_of(origin).span;
-    TimeSpan& known = span ? *span : span.emplace(TimeSpan{time, time});
-    known = {std::min(known.begin, time), std::max(known.end, time)};
+    row_of(thread);
+    latest_span_->begin = std::min(latest_span_->begin, time);
+    latest_span_->end = std::max(latest_span_->end, time);
 }
 
-ThreadRow& Collector::row_of(const analysis::Thread& thread)
+void Collector::switch_to(const analysis::Thread& thread)
 {
-    if (!latest_row_ || latest_row_->thread != &thread) {
-        latest_row_ = &grown_to(threads_, thread.index);
-        latest_row_->thread = &thread;
-    }
-    return *latest_row_;
+    latest_thread_ = &thread;
+    latest_row_ = &grown_to(threads_, thread.index);
+    latest_row_->thread = &thread;
+    std::optional<TimeSpan>& span = input_of(*thread.process->origin).span;
+    latest_span_ = span ? &*span : &span.emplace(TimeSpan{INT64_MAX, INT64_MIN});
 }
 
 void Collector::on_begin(const analysis::Span& span)
@@ -69,7 +70,7 @@ void Collector::on_begin(const analysis::Span& span)
         ++row_of(thread).functions;
     }
     if (span.is_call()) {
-        note_time(*thread.process->origin, span.begin);
+        note_time(thread, span.begin);
     }
     if (span.cpu >= 0) {
         insert_sorted(report_.thread_details[&thread].cpus, span.cpu);
@@ -95,7 +96,7 @@ void Collector::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
     if (!end.is_exit()) {
         return;
     }
-    note_time(*thread.thread->process->origin, end.time);
+    note_time(*thread.thread, end.time);
     const std::uint64_t raised = end.outcome == analysis::SpanOutcome::Raised ? 1 : 0;
     ++report_.calls;
     ++thread.count;
@@ -121,9 +122,6 @@ void Collector::on_unfinished(const analysis::Span& span, const analysis::Unfini
         withdraw_open_calls();
     }
     InFlightRow row = in_flight_row(span, call.state, call.open_ns);
-    if (call.last_mark) {
-        row.last_mark = std::make_shared<analysis::KeptMark>(*call.last_mark);
-    }
     row.process_end = call.process_end;
     add_in_flight(std::move(row));
 }
@@ -131,6 +129,10 @@ void Collector::on_unfinished(const analysis::Span& span, const analysis::Unfini
 void Collector::add_in_flight(InFlightRow row)
 {
     ++row_of(*row.thread).in_flight;
+    if (const auto mark = last_marks_.find(row.thread);
+        mark != last_marks_.end() && row.state != analysis::Unfinished::Abandoned) {
+        row.last_mark = std::make_shared<KeptMark>(mark->second);
+    }
     report_.in_flight.push_back(std::move(row));
 }
 
@@ -150,6 +152,7 @@ void Collector::withdraw_open_calls()
 void Collector::on_track_idle(const analysis::Track& track)
 {
     tree_.on_track_idle(track);
+    last_marks_.erase(track.thread);
     if (activity_) {
         activity_->on_track_idle(track);
     }
@@ -157,8 +160,12 @@ void Collector::on_track_idle(const analysis::Track& track)
 
 void Collector::on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark)
 {
+    KeptMark& kept = last_marks_[track.thread];
+    kept.time = time;
+    kept.name = mark.name;
+    kept.text = mark.text;
     if (activity_) {
-        activity_->on_mark(track, time, mark);
+        activity_->note_time(track, time);
     }
 }
 
@@ -170,8 +177,8 @@ void Collector::on_sample(const analysis::PlacedSample& sample)
         activity_->on_sample(sample);
     }
     const analysis::Thread& thread = *sample.track.thread;
-    note_time(*thread.process->origin, sample.begin);
-    note_time(*thread.process->origin, sample.end);
+    note_time(thread, sample.begin);
+    note_time(thread, sample.end);
     const auto weights = analysis::Weights::of(sample);
     report_.sampled.add(weights);
     ThreadRow& row = row_of(thread);
@@ -329,7 +336,7 @@ Report& Collector::report(std::optional<analysis::Metric> metric,
         }
         report_.positions = activity_->take_positions();
     }
-    report_.inputs = inputs_;
+    report_.inputs.assign(inputs_.begin(), inputs_.end());
     std::erase_if(report_.inputs, [](const InputRow& row) { return !row.origin; });
     report_.threads.clear();
     report_.threads.reserve(threads_.size());
@@ -343,9 +350,14 @@ Report& Collector::report(std::optional<analysis::Metric> metric,
     });
     std::ranges::sort(report_.in_flight, {}, &InFlightRow::number);
     absl::flat_hash_set<std::uint64_t> callers;
+    absl::flat_hash_set<std::pair<const analysis::Thread*, analysis::Unfinished>> latest;
     for (std::size_t i = report_.in_flight.size(); i-- > 0;) {
         InFlightRow& row = report_.in_flight[i];
         row.is_innermost = callers.erase(row.number) == 0;
+        // A thread's last event was within its latest call.
+        if (row.last_mark && !latest.emplace(row.thread, row.state).second) {
+            row.last_mark.reset();
+        }
         if (row.caller_number) {
             callers.insert(*row.caller_number);
         }

@@ -47,8 +47,16 @@ public:
 
 private:
     InputRow& input_of(const model::Origin& origin);
-    void note_time(const model::Origin& origin, std::int64_t time);
-    ThreadRow& row_of(const analysis::Thread& thread);
+    void note_time(const analysis::Thread& thread, std::int64_t time);
+    /// Whoever asks for a row notes a time too, or has done so.
+    ThreadRow& row_of(const analysis::Thread& thread)
+    {
+        if (&thread != latest_thread_) [[unlikely]] {
+            switch_to(thread);
+        }
+        return *latest_row_;
+    }
+    void switch_to(const analysis::Thread& thread);
     ProcessRow& row_of(const analysis::Process& process);
     void add_up_functions(std::optional<analysis::Metric> metric);
     void add_in_flight(InFlightRow row);
@@ -59,13 +67,16 @@ private:
     std::optional<Activity> activity_;
     TaskCollector tasks_;
     // Each by the index of its subject.
-    std::vector<InputRow> inputs_;
+    std::deque<InputRow> inputs_;
     std::deque<ThreadRow> threads_;
     std::vector<Durations> durations_;
     /// The thread that last began each function.
     std::vector<const analysis::Thread*> latest_threads_;
+    const analysis::Thread* latest_thread_ = nullptr;
     ThreadRow* latest_row_ = nullptr;
+    TimeSpan* latest_span_ = nullptr;
     absl::flat_hash_set<std::pair<std::uint32_t, std::uint32_t>> functions_of_threads_;
+    absl::flat_hash_map<const analysis::Thread*, KeptMark> last_marks_;
     /// The place of each running process's row.
     absl::flat_hash_map<const analysis::Process*, std::size_t> running_processes_;
     /// The numbers of the calls in the latest report that were still open.

@@ -98,7 +98,7 @@ void write_members(JsonWriter& json, const InFlightRow& row)
     json.array_member("callers", row.callers,
                       [&](const analysis::Function* caller) { json.value(caller->name); });
     json.key("last_event");
-    if (const analysis::KeptMark* const mark = row.last_mark.get()) {
+    if (const KeptMark* const mark = row.last_mark.get()) {
         json.object([&] {
             json.member("name", mark->name);
             json.member("text", mark->text);

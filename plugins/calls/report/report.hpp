@@ -52,6 +52,12 @@ struct ThreadDetails {
     analysis::Weights sampled;
 };
 
+struct KeptMark {
+    std::int64_t time = 0;
+    std::string name;
+    std::string text;
+};
+
 struct InFlightRow {
     /// Keeps the report of a deep recursion from growing as its square.
     static constexpr std::size_t most_callers = 32;
@@ -72,7 +78,7 @@ struct InFlightRow {
     /// Innermost first.
     std::vector<const analysis::Function*> callers;
     std::optional<std::uint64_t> caller_number;
-    std::shared_ptr<const analysis::KeptMark> last_mark;
+    std::shared_ptr<const KeptMark> last_mark;
     /// Where `state` says that its process ended.
     model::ProcessEnd process_end;
 };

@@ -66,10 +66,9 @@ void ReportSink::on_message(bt2::Message message)
     }
 }
 
-void ReportSink::on_idle()
+void ReportSink::write_so_far()
 {
     refresh_if_due();
-    SpanSink::on_idle();
 }
 
 void ReportSink::refresh_if_due()
@@ -143,9 +142,6 @@ void ReportSink::write_view()
     const report::Report& report = make_report(std::nullopt);
     if (report.inputs.empty()) {
         components::warn_of_missing_spans(log(), spans());
-    }
-    if (const std::string warning = spans().restart_warning(); !warning.empty()) {
-        log().warning("{}", warning);
     }
     write(report);
 }

@@ -43,7 +43,7 @@ private:
     enum class Format : std::uint8_t { Text, Json, Csv };
 
     void on_message(bt2::Message message) override;
-    void on_idle() override;
+    void write_so_far() override;
     void write_view() override;
 
     void refresh_if_due();

@@ -15,25 +15,29 @@ bt2::Field frames_of(bt2::Message message)
 
 } // namespace
 
-bt2::Shared<bt2::Message> FrameRewriter::apply(const analysis::Decision& decision,
-                                               bt2::Message message)
+bt2::Shared<bt2::Message> FrameRewriter::apply(const EventChooser::Fate& fate, bt2::Message message)
 {
-    if (decision.task && decision.reports_task) {
-        reports_.erase(*decision.task);
+    const analysis::FrameChoice* const choice = fate.frames;
+    if (choice && choice->task && !fate.sample) {
+        reports_.erase(*choice->task);
         if (frames_of(message).length() > 0) {
-            reports_.emplace(*decision.task, message);
+            reports_.emplace(*choice->task, message);
         }
     }
-    if (decision.verdict != analysis::Verdict::Rewrite) {
+    if (!choice || !choice->is_changed) {
         return bt2::Shared{message};
     }
     const bt2::Field own = frames_of(message);
-    const bt2::Field of_task = decision.task ? frames_of(*reports_.at(*decision.task)) : own;
+    const bt2::Field of_task = choice->task ? frames_of(*reports_.at(*choice->task)) : own;
     frames_.clear();
-    for (const std::uint64_t length = own.length(); const std::uint32_t place : decision.frames) {
+    for (const std::uint64_t length = own.length(); const std::uint32_t place : choice->places) {
         frames_.push_back(place < length ? own.element(place) : of_task.element(place - length));
     }
-    return bt2::copy_event(owner_, message, {frames_field, frames_, decision.integers});
+    const model::Sample sample = fate.sample.value_or(model::Sample{});
+    const std::array<std::pair<std::string_view, std::uint64_t>, 3> integers{
+        {{"task_id", sample.task_id}, {"stack_id", sample.stack_id}, {"invalid", sample.invalid}}};
+    return bt2::copy_event(owner_, message,
+                           {frames_field, frames_, std::span{integers}.first(fate.sample ? 3 : 0)});
 }
 
 } // namespace babelcall::plugin

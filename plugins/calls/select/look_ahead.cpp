@@ -4,36 +4,42 @@
 
 namespace babelcall::plugin {
 
-std::optional<bool> LookAhead::take_verdict(std::uint64_t entry)
+std::optional<bool> LookAhead::take_verdict(std::uint64_t call)
 {
-    if (const auto known = verdicts_.extract(entry)) {
+    if (const auto known = verdicts_.extract(call)) {
         return known.mapped();
     }
     return has_ended_ ? std::optional{true} : std::nullopt;
 }
 
-void LookAhead::remember(const analysis::Decision& decision, std::uint64_t least_distance)
+void LookAhead::add(std::uint64_t weight, Undecided call)
 {
-    for (const auto& [entry, keep] : decision.settled) {
-        if (decision.position - entry >= least_distance) {
-            verdicts_[entry] = keep;
-        }
+    if (call) {
+        weights_before_[*call] = weight_;
     }
+    weight_ += weight;
+}
+
+bool LookAhead::settle(std::uint64_t call, bool keep)
+{
+    const std::uint64_t before = weights_before_.extract(call).mapped();
+    if (weight_ - before >= distance_ || has_ended_) {
+        verdicts_[call] = keep;
+    }
+    return keep;
 }
 
 bool LookAhead::advance()
 {
     bt2::Flow flow = bt2::Flow::End;
     try {
-        flow = input_.read([this](bt2::Message message) {
-            remember(selector_.decide(message, input_), distance_);
-        });
+        flow = chooser_.read(input_);
     } catch (const bt2::LibraryError&) {
         // The main reading will meet the same fault, and report it in its place.
     }
     if (flow == bt2::Flow::End) {
         has_ended_ = true;
-        remember(selector_.finish(), 0);
+        chooser_.finish();
     }
     return flow != bt2::Flow::Idle;
 }

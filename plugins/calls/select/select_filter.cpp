@@ -23,13 +23,10 @@ std::optional<text::Pattern> read_pattern(const bt2::Params& params, const std::
                    : std::nullopt;
 }
 
-} // namespace
-
-SelectFilter::SelectFilter(const bt2::Setup& setup) : Filter{setup}, options_{setup}
+analysis::Conditions read_conditions(const bt2::Params& given)
 {
     using Outcome = analysis::Conditions::Outcome;
-    const bt2::Params& given = setup.params;
-    conditions_ = {
+    analysis::Conditions conditions{
         .function = read_pattern(given, "function"),
         .file = read_pattern(given, "file"),
         .contains = read_pattern(given, "contains"),
@@ -45,16 +42,23 @@ SelectFilter::SelectFilter(const bt2::Setup& setup) : Filter{setup}, options_{se
         .max_depth = given.count("max-depth"),
     };
     if (const auto pid = given.string("pid");
-        pid && !absl::SimpleAtoi(*pid, &conditions_.pid.emplace())) {
+        pid && !absl::SimpleAtoi(*pid, &conditions.pid.emplace())) {
         throw base::Error{"Parameter `pid` must be an integer, not `{}`", text::excerpt(*pid)};
     }
     if (const auto text = given.string("min-duration")) {
-        conditions_.min_duration_ns = text::parse_duration("min-duration", *text);
+        conditions.min_duration_ns = text::parse_duration("min-duration", *text);
     }
-    if (conditions_.max_depth == 0U) {
+    if (conditions.max_depth == 0U) {
         throw base::Error{"Parameter `max-depth` must be at least 1"};
     }
+    return conditions;
 }
+
+} // namespace
+
+SelectFilter::SelectFilter(const bt2::Setup& setup)
+    : SelectingFilter{setup, read_conditions(setup.params)}
+{}
 
 std::unique_ptr<bt2::Iterator> SelectFilter::iterate(const bt2::IteratorSetup& setup)
 {

@@ -3,13 +3,11 @@
 #include <array>
 #include <memory>
 
-#include "analysis/conditions.hpp"
-#include "bt2/iterator.hpp"
-#include "events/decoding_context.hpp"
+#include "components/selecting_filter.hpp"
 
 namespace babelcall::plugin {
 
-class SelectFilter final : public bt2::Filter {
+class SelectFilter final : public components::SelectingFilter {
 public:
     static constexpr std::array params{
         bt2::ParamSpec{"function", bt2::ParamType::Scalar,
@@ -48,10 +46,6 @@ public:
     explicit SelectFilter(const bt2::Setup& setup);
 
     std::unique_ptr<bt2::Iterator> iterate(const bt2::IteratorSetup& setup) override;
-
-private:
-    analysis::Conditions conditions_;
-    events::DecodingOptions options_;
 };
 
 } // namespace babelcall::plugin

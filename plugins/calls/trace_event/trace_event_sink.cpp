@@ -104,12 +104,11 @@ void TraceEventSink::release_text()
     lacks_labels_ = false;
 }
 
-void TraceEventSink::on_idle()
+void TraceEventSink::write_so_far()
 {
     if (start_) {
         release_text();
     }
-    SpanSink::on_idle();
 }
 
 void TraceEventSink::write_name(std::string_view kind, std::int64_t pid, std::uint32_t tid,

@@ -63,7 +63,7 @@ private:
     void on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark) override;
     void on_sample(const analysis::PlacedSample& sample) override;
     void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
-    void on_idle() override;
+    void write_so_far() override;
     void write_view() override;
 
     ProcessRow& row_of(const analysis::Process& process);

@@ -1,18 +1,33 @@
 #include "tracecompass_sink.hpp"
 
+#include "components/selecting_filter.hpp"
 #include "formats/ctf/directories.hpp"
 
 namespace babelcall::plugin {
 
 TraceCompassSink::TraceCompassSink(const bt2::Setup& setup)
-    : TraceSink{setup, bt2::Reads::Records}, naming_{setup.params.choice<Naming>("names").value_or(
-                                                 Naming::Snapshot)},
+    : TraceSink{setup, bt2::Reads::Spans}, naming_{setup.params.choice<Naming>("names").value_or(
+                                               Naming::Snapshot)},
       reader_{spans_, events::DecodingOptions{setup}}
 {}
+
+void TraceCompassSink::on_connected(const bt2::Producers& producers)
+{
+    components::SelectingFilter::take_over(producers, spans_, reader_);
+}
+
+void TraceCompassSink::on_idle()
+{
+    spans_.on_quiet();
+    writer_.flush();
+}
 
 void TraceCompassSink::write_end()
 {
     spans_.finish();
+    for (const std::string& warning : spans_.warnings()) {
+        log().warning("{}", warning);
+    }
     if (!is_complete()) {
         writer_.mark_input_stopped_early();
     }

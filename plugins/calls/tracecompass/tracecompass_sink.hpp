@@ -30,7 +30,8 @@ public:
 
 private:
     void on_message(bt2::Message message) override { reader_.read(message, input()); }
-    void on_idle() override { writer_.flush(); }
+    void on_connected(const bt2::Producers& producers) override;
+    void on_idle() override;
     bool has_events() const override { return writer_.function_count() > 0; }
     void write_end() override;
     void on_committed() override;

@@ -226,21 +226,18 @@ void TreeSink::on_loss(const model::Stamp&, const model::Loss& loss)
 }
 
 // Someone is watching a live input, and a call that has not returned yet is what they look for.
-void TreeSink::on_idle()
+void TreeSink::write_so_far()
 {
     for (auto& [track, open] : tracks_) {
         open_block(*track, open);
     }
     sections_.write();
-    SpanSink::on_idle();
 }
 
 void TreeSink::write_view()
 {
     if (sections_.is_empty()) {
         components::warn_of_missing_spans(log(), spans());
-    } else if (const std::string warning = spans().restart_warning(); !warning.empty()) {
-        log().warning("{}", warning);
     }
     sections_.write();
     if (!is_complete()) {

@@ -46,7 +46,7 @@ private:
     void on_edge(const model::Stamp&, const model::Edge& edge) override;
     void on_exec(const model::Stamp&, const model::Exec& exec) override;
     void on_loss(const model::Stamp&, const model::Loss& loss) override;
-    void on_idle() override;
+    void write_so_far() override;
     void write_view() override;
 
     void write_heading(const analysis::Track* track);

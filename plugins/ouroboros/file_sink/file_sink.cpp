@@ -6,7 +6,7 @@
 namespace babelcall::plugin {
 
 OuroborosSink::OuroborosSink(const bt2::Setup& setup)
-    : FileSink{setup, *this, io::Output::Mode::Growing},
+    : CallSpans{catalog_, *this}, FileSink{setup, *this, io::Output::Mode::Growing},
       converts_times_{setup.params.string("timezone").has_value()},
       zone_{text::load_time_zone(setup.params.string("timezone"))}
 {}
@@ -33,11 +33,13 @@ std::string_view OuroborosSink::local_time(std::int64_t time)
 
 void OuroborosSink::on_call_entry(const model::Stamp& stamp, const model::CallEntry& entry)
 {
-    const bool is_native = entry.line == 0;
-    model::CallEntry timed = is_native && entry.call_id.empty() ? ids_.enter(stamp, entry) : entry;
+    if (entry.line == 0) {
+        return CallSpans::on_call_entry(stamp, entry);
+    }
+    model::CallEntry timed = entry;
     const bool has_date =
         !entry.recorded_time.empty() && !entry.recorded_time.starts_with("uptime+");
-    if (is_native || (converts_times_ && has_date)) {
+    if (converts_times_ && has_date) {
         timed.recorded_time = local_time(stamp.time);
     }
     write(timed);
@@ -45,16 +47,35 @@ void OuroborosSink::on_call_entry(const model::Stamp& stamp, const model::CallEn
 
 void OuroborosSink::on_call_exit(const model::Stamp& stamp, const model::CallExit& exit)
 {
-    model::CallExit timed = exit.line == 0 && exit.call_id.empty() ? ids_.exit(stamp, exit) : exit;
+    if (exit.line == 0) {
+        return CallSpans::on_call_exit(stamp, exit);
+    }
+    model::CallExit timed = exit;
     if (converts_times_ && text::parse_date_time(exit.recorded_time)) {
         timed.recorded_time = local_time(stamp.time);
     }
     write(timed);
 }
 
+void OuroborosSink::on_begin(const analysis::Span& span)
+{
+    if (!span.is_resumed) {
+        model::CallEntry entry = ids_.entry_of(span);
+        entry.recorded_time = local_time(span.begin);
+        write(entry);
+    }
+}
+
+void OuroborosSink::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
+{
+    if (end.is_exit()) {
+        write(ids_.exit_of(span, end));
+    }
+}
+
 void OuroborosSink::on_loss(const model::Stamp& stamp, const model::Loss& loss)
 {
-    ids_.note_loss(stamp, loss);
+    CallSpans::on_loss(stamp, loss);
     ++losses_;
     (loss.whole_packets ? lost_packets_ : lost_events_) += loss.count.value_or(0);
     // Ouroboros's reader skips a kind that it does not know; people and scripts can find it.

@@ -6,11 +6,16 @@
 #include <absl/time/time.h>
 
 #include "analysis/call_ids.hpp"
+#include "analysis/call_spans.hpp"
 #include "components/file_sink.hpp"
 
 namespace babelcall::plugin {
 
-class OuroborosSink final : model::RecordHandler, public components::FileSink {
+/// The records of a `debug.info` are written as they come. Native calls are paired first, since
+/// they may lack ids and durations.
+class OuroborosSink final : analysis::TrackHandler,
+                            analysis::CallSpans,
+                            public components::FileSink {
 public:
     static constexpr std::array params{
         components::path_param,
@@ -39,25 +44,21 @@ private:
     void on_edge(const model::Stamp&, const model::Edge& edge) override { write(edge); }
     void on_other(const model::Stamp&, const model::Other& other) override { write(other); }
     void on_malformed(const model::Stamp&, const model::Malformed&) override { ++malformed_; }
-    void on_call_cut(const model::Stamp& stamp, const model::CallCut& cut) override
-    {
-        ids_.cut(stamp, cut);
-    }
-    void on_thread_end(const model::Stamp& stamp, const model::ThreadEnd& end) override
-    {
-        ids_.end_thread(stamp, end);
-    }
-    void on_process_end(const model::Stamp& stamp, const model::ProcessEnd& end) override
-    {
-        ids_.end_process(stamp, end);
-    }
     void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
+    void on_begin(const analysis::Span& span) override;
+    void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
+    void on_orphan_exit(const model::Stamp&, const analysis::Track*,
+                        const model::CallExit& exit) override
+    {
+        write(ids_.orphan(exit));
+    }
     void write_end() override;
 
     template <typename Record>
     void write(const Record& record);
     std::string_view local_time(std::int64_t time);
 
+    analysis::Catalog catalog_;
     analysis::CallIds ids_;
     bool converts_times_;
     absl::TimeZone zone_;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "components/block_reader.hpp"
 #include "components/reader_cursor.hpp"
 #include "events/event_writer.hpp"
 #include "formats/ouroboros/trace_reader.hpp"
@@ -12,16 +13,21 @@
 namespace babelcall::plugin {
 namespace {
 
-class TraceCursor final : public components::ReaderCursor<ouroboros::TraceReader> {
+template <typename Reader>
+class TraceCursor final : public components::ReaderCursor<Reader> {
 public:
-    using ReaderCursor::ReaderCursor;
+    using Base = components::ReaderCursor<Reader>;
+    using Base::Base;
 
     void declare(bt2::StreamWriter& stream) const override
     {
-        events::declare_events(stream, std::type_identity<ouroboros::Record>{});
+        events::declare_events(stream, std::type_identity<typename Base::Record>{});
     }
 
-    void send(bt2::StreamWriter& stream) override { events::send_event(stream, time(), current()); }
+    void send(bt2::StreamWriter& stream) override
+    {
+        events::send_event(stream, this->time(), this->current());
+    }
 };
 
 class TraceFormat final : public components::FileFormat {
@@ -39,9 +45,14 @@ public:
     }
 
     std::unique_ptr<components::RecordCursor> open(io::Input& input, const std::string& path,
-                                                   const bt2::Downstream&) const override
+                                                   const bt2::Downstream& downstream) const override
     {
-        return std::make_unique<TraceCursor>(input, path, options_);
+        using ouroboros::TraceReader;
+        if (downstream.wants_only_records && !downstream.is_muxed) {
+            return std::make_unique<TraceCursor<components::BlockReader<TraceReader>>>(input, path,
+                                                                                       options_);
+        }
+        return std::make_unique<TraceCursor<TraceReader>>(input, path, options_);
     }
 
 private:

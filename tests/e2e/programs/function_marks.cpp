@@ -18,6 +18,14 @@ struct Box {
     void put(int number) { put(std::to_string(number)); }
 };
 
+struct Db {
+    [[gnu::no_instrument_function]] static void get(int key) { BABELCALL_SCOPE(key); }
+};
+
+struct Cache {
+    static void get(int key) { Db::get(key); }
+};
+
 extern "C" void sometimes(bool is_marked)
 {
     if (is_marked) {
@@ -28,6 +36,7 @@ extern "C" void sometimes(bool is_marked)
 int main()
 {
     factorial(3);
+    Cache::get(1);
     Box<long>{}.put(7);
     for (const bool is_marked : {false, true, true, false}) {
         sometimes(is_marked);

@@ -27,7 +27,7 @@ protected:
                std::string_view id = {}, std::uint32_t lane = 0)
     {
         builder.on_call_exit({origin, time}, {id.empty() ? function : id, thread, function, "",
-                                              model::Outcome::Returned, 0, lane, false});
+                                              model::Outcome::Returned, 0, lane, false, 1});
     }
 
     model::Origin origin;
@@ -167,23 +167,6 @@ TEST_F(CallSpansTest, AnExitAfterALossVouchesForItsCallers)
     enter(5, "b");
     leave(6, "b");
     EXPECT_EQ(log.spans, (Lines{"1.1: .a 1-4 returned", "1.1: .b 5-6 returned"}));
-}
-
-TEST_F(CallSpansTest, AnExitWithoutAnIdEndsTheInnermostCallFromItsSite)
-{
-    const std::array<model::CallSite, 3> sites{};
-    for (std::int64_t time = 0; time < 2; ++time) {
-        builder.on_call_entry({origin, time},
-                              {.thread = "1.1", .function = "f", .site = &sites.at(time)});
-    }
-    // The second is a jump out of the inner call, whose own exit then matches nothing.
-    for (const std::int64_t site : {2, 0, 1}) {
-        builder.on_call_exit({origin, 5},
-                             {.thread = "1.1", .function = "f", .site = &sites.at(site)});
-    }
-    EXPECT_EQ(log.spans, (Lines{"1.1: .f 1-5 cut", "1.1: f 0-5 returned"}));
-    EXPECT_EQ(log.unfinished, Lines{"f() abandoned < f"});
-    EXPECT_EQ(log.orphans.size(), 2);
 }
 
 TEST_F(CallSpansTest, AnExitThatNamesNothingEndsTheInnermostCall)

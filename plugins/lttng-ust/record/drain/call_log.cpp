@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 
+#include "base/digits.hpp"
 #include "base/time.hpp"
-#include "formats/batch/digits.hpp"
 
 namespace babelcall::record {
 namespace {
 
-using batch::append_number;
-using batch::append_text;
+using base::append_number;
+using base::append_text;
 using batch::Definition;
 using batch::ItemKind;
 
@@ -201,9 +201,9 @@ std::size_t CallLog::send_batch(std::span<const Record> records)
                batch::most_bytes - longest_record;
          ++count) {
         const Record& record = records[count];
-        end = batch::put_number(end, std::uint64_t{definitions.index_of(*record.site)} * 4 +
-                                         static_cast<unsigned>(record.kind));
-        end = batch::put_number(end, base::elapsed(std::exchange(time, record.time), record.time));
+        end = base::put_number(end, std::uint64_t{definitions.index_of(*record.site)} * 4 +
+                                        static_cast<unsigned>(record.kind));
+        end = base::put_number(end, base::elapsed(std::exchange(time, record.time), record.time));
         if (record.values_size > 0) {
             end = std::copy_n(values_.data() + record.values_offset, record.values_size, end);
         }

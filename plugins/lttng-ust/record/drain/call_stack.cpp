@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-#include "symbols/names.hpp"
+#include "model/calls.hpp"
+#include "text/function_names.hpp"
 
 namespace babelcall::record {
 namespace {
 
-constexpr Outcome left_by_jump{false, "(left by a jump)"};
+constexpr Outcome left_by_jump{false, model::left_by_jump};
 constexpr Outcome no_value{false, "(no value)"};
 
 } // namespace
@@ -99,7 +100,7 @@ bool CallStack::merge_with_function(Site& site, std::uint64_t call, std::string_
     }
     Site& function = *frame->function;
     if (function.own_mark != &site && !function.name.empty() &&
-        !symbols::is_name_of(site.name, function.name)) {
+        !text::is_name_of(site.name, function.name)) {
         return false;
     }
     function.own_mark = &site;

@@ -10,7 +10,7 @@ namespace babelcall::analysis {
 /// State for each thread that is active. Nothing says that a thread has ended, so the idle ones
 /// are dropped whenever the table has doubled.
 template <typename Key, typename State>
-class LiveTable : public absl::node_hash_map<Key, State> {
+class ActiveThreads : public absl::node_hash_map<Key, State> {
 public:
     /// To be called before adding. `retire(State&)` returns whether the state is to go.
     template <typename Retire>

@@ -6,15 +6,13 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "analysis/selector.hpp"
 #include "analysis/span_builder.hpp"
 #include "model/frame_table.hpp"
 
 namespace babelcall::analysis {
 namespace {
 
-using Record = std::variant<model::CallEntry, model::CallExit, model::CallCut, model::Sample,
-                            model::TaskStack>;
+using Record = std::variant<model::CallEntry, model::CallExit, model::Sample, model::TaskStack>;
 using Records = std::vector<std::pair<std::int64_t, Record>>;
 
 constexpr std::array<std::string_view, 4> functions{"a", "b", "c", "d"};
@@ -27,8 +25,6 @@ void deliver(model::RecordHandler& handler, std::int64_t time, const Record& rec
         handler.on_call_entry(stamp, *entry);
     } else if (const auto* const exit = std::get_if<model::CallExit>(&record)) {
         handler.on_call_exit(stamp, *exit);
-    } else if (const auto* const cut = std::get_if<model::CallCut>(&record)) {
-        handler.on_call_cut(stamp, *cut);
     } else if (const auto* const sample = std::get_if<model::Sample>(&record)) {
         handler.on_sample(stamp, *sample);
     } else {
@@ -47,14 +43,22 @@ struct View final : SpanHandler {
         bool operator==(const Call&) const = default;
     };
 
-    explicit View(const Records& records)
+    /// The last conditions apply first.
+    explicit View(const Records& records, std::initializer_list<Conditions> selections = {})
     {
         SpanBuilder builder{*this};
+        for (const Conditions& conditions : selections) {
+            builder.select(std::make_shared<Conditions>(conditions));
+        }
         for (const auto& [time, record] : records) {
             deliver(builder, time, record);
         }
         builder.on_still_recording({origin, 1000});
         builder.finish();
+        warnings = builder.warnings();
+        for (const Function& function : builder.catalog().functions()) {
+            known_functions += function.name;
+        }
     }
 
     void on_begin(const Span& span) override
@@ -92,12 +96,14 @@ struct View final : SpanHandler {
         }
     }
 
+    std::vector<std::string> warnings;
+    std::string known_functions;
     std::map<std::string, Call> calls;
     /// A sample is known by its time. Each letter is a frame.
     std::map<std::int64_t, std::string> stacks;
 };
 
-class SelectorTest : public testing::Test {
+class SelectionTest : public testing::Test {
 protected:
     std::size_t below(std::size_t bound) { return random() % bound; }
     std::string_view kept(std::string text) { return texts.emplace_back(std::move(text)); }
@@ -144,7 +150,7 @@ protected:
     }
 
     /// Two threads, which now and then leave calls by `longjmp`, and end with calls open.
-    Records make_calls(bool has_ids)
+    Records make_calls()
     {
         Records records;
         std::array<std::vector<std::pair<std::int64_t, model::CallEntry>>, 2> stacks;
@@ -153,10 +159,8 @@ protected:
             auto& stack = stacks[thread];
             if (stack.empty() || below(5) < 3) {
                 const std::string_view id = kept(std::to_string(time));
-                stack.emplace_back(time, model::CallEntry{has_ids ? id : "", thread ? "1.1" : "1.2",
+                stack.emplace_back(time, model::CallEntry{id, thread ? "1.1" : "1.2",
                                                           functions[below(functions.size())], id});
-                // Calls of one function from one place cannot be told apart after a jump.
-                stack.back().second.site = has_ids ? nullptr : &sites.emplace_back();
                 records.emplace_back(time, stack.back().second);
                 continue;
             }
@@ -166,10 +170,9 @@ protected:
             records.emplace_back(
                 time, model::CallExit{.call_id = entry.call_id,
                                       .thread = entry.thread,
-                                      .function = has_ids && below(4) == 0 ? "" : entry.function,
+                                      .function = below(4) == 0 ? "" : entry.function,
                                       .outcome = static_cast<model::Outcome>(below(2)),
-                                      .duration_ns = static_cast<std::uint64_t>(time - begin),
-                                      .site = entry.site});
+                                      .duration_ns = static_cast<std::uint64_t>(time - begin)});
         }
         return records;
     }
@@ -183,77 +186,16 @@ protected:
         return stack;
     }
 
-    model::Frames rewritten(const Decision& decision, model::Frames own, model::Frames task)
-    {
-        auto& stack = frame_lists.emplace_back();
-        for (const std::uint32_t place : decision.frames) {
-            stack.push_back(place < own.size() ? own[place] : task[place - own.size()]);
-        }
-        return stack;
-    }
-
-    /// Does with records what the filter does with messages.
-    Records select(const Records& records)
-    {
-        Selector selector{conditions};
-        Records out;
-        std::map<std::uint64_t, std::size_t> waiting;
-        std::vector<std::size_t> dropped;
-        const auto settle = [&](const Decision& decision) {
-            for (const auto& [position, keep] : decision.settled) {
-                if (!keep) {
-                    dropped.push_back(waiting.at(position));
-                }
-            }
-        };
-        model::Frames task_frames;
-        for (auto [time, record] : records) {
-            selector.start(1);
-            deliver(selector, time, record);
-            const Decision& decision = selector.decision();
-            settle(decision);
-            for (const KeptCut& cut : decision.cuts) {
-                out.emplace_back(time, cuts.emplace_back(cut).record());
-            }
-            const bool is_rewritten = decision.verdict == Verdict::Rewrite;
-            if (auto* const task = std::get_if<model::TaskStack>(&record)) {
-                task_frames = task->frames;
-                task->frames = is_rewritten ? rewritten(decision, task_frames, {}) : task_frames;
-            } else if (auto* const sample = std::get_if<model::Sample>(&record);
-                       sample && is_rewritten) {
-                sample->frames = rewritten(decision, sample->frames, task_frames);
-                for (const auto& [name, value] : decision.integers) {
-                    (name == "task_id" ? sample->task_id : sample->stack_id) = value;
-                }
-            }
-            if (decision.verdict != Verdict::Drop) {
-                waiting[decision.position] = out.size();
-                out.emplace_back(time, record);
-            }
-        }
-        selector.on_still_recording({origin, 1000});
-        settle(selector.finish());
-        std::ranges::sort(dropped, std::greater{});
-        for (const std::size_t index : dropped) {
-            out.erase(out.begin() + static_cast<std::ptrdiff_t>(index));
-        }
-        warnings = selector.warnings();
-        return out;
-    }
-
     std::mt19937 random;
     Conditions conditions;
     std::string function, ignore, hide, show, show_from;
-    std::vector<std::string> warnings;
     std::deque<std::string> texts;
-    std::deque<KeptCut> cuts;
-    std::deque<model::CallSite> sites;
     model::FrameTable frames;
     std::deque<std::vector<const model::Frame*>> frame_lists;
 };
 
-RC_GTEST_FIXTURE_PROP(SelectorTest, FilteringCallsThenViewingEqualsViewingThenFiltering,
-                      (std::uint32_t seed, bool has_ids))
+RC_GTEST_FIXTURE_PROP(SelectionTest, FilteringCallsThenViewingEqualsViewingThenFiltering,
+                      (std::uint32_t seed))
 {
     choose_conditions(seed);
     if (below(3) == 0) {
@@ -262,7 +204,7 @@ RC_GTEST_FIXTURE_PROP(SelectorTest, FilteringCallsThenViewingEqualsViewingThenFi
     if (below(3) == 0) {
         conditions.min_duration_ns = below(20);
     }
-    const Records records = make_calls(has_ids);
+    const Records records = make_calls();
     const View whole{records};
 
     std::map<std::string, View::Call> wanted;
@@ -287,10 +229,13 @@ RC_GTEST_FIXTURE_PROP(SelectorTest, FilteringCallsThenViewingEqualsViewingThenFi
             call.caller = whole.calls.at(call.caller).caller;
         }
     }
-    RC_ASSERT((View{select(records)}.calls == wanted));
+    const View selected{records, {conditions}};
+    RC_ASSERT(selected.calls == wanted);
+    RC_ASSERT(hide.empty() || selected.known_functions.find(hide) == std::string::npos);
+    RC_ASSERT((View{records, {{.min_duration_ns = 0}, conditions}}.calls == wanted));
 }
 
-RC_GTEST_FIXTURE_PROP(SelectorTest, FilteringSamplesThenViewingEqualsViewingThenFiltering,
+RC_GTEST_FIXTURE_PROP(SelectionTest, FilteringSamplesThenViewingEqualsViewingThenFiltering,
                       (std::uint32_t seed))
 {
     choose_conditions(seed);
@@ -313,19 +258,20 @@ RC_GTEST_FIXTURE_PROP(SelectorTest, FilteringSamplesThenViewingEqualsViewingThen
             wanted[time] = shown->substr(0, conditions.max_depth.value_or(SIZE_MAX));
         }
     }
-    RC_ASSERT(View{select(records)}.stacks == wanted);
+    RC_ASSERT((View{records, {conditions}}.stacks == wanted));
 }
 
-TEST_F(SelectorTest, OnlyTheConditionThatNothingMetGetsAWarning)
+TEST_F(SelectionTest, OnlyTheConditionThatNothingMetGetsAWarning)
 {
     conditions.function.emplace("function", "lod", false);
     conditions.thread = "1.1";
     conditions.min_duration_ns = 5000;
-    select({{0, model::CallEntry{"1", "1.1", "load"}},
-            {1, model::CallExit{"1", "1.1", "load", "", {}, 1200}}});
-    EXPECT_EQ(warnings, (std::vector<std::string>{
-                            "`function` matched nothing. The input has, for example: `load`",
-                            "`min-duration` matched nothing. The longest call took 1.20 us"}));
+    const Records records{{0, model::CallEntry{"1", "1.1", "load"}},
+                          {1, model::CallExit{"1", "1.1", "load", "", {}, 1200}}};
+    EXPECT_EQ((View{records, {conditions}}.warnings),
+              (std::vector<std::string>{
+                  "`function` matched nothing. The input has, for example: `load`",
+                  "`min-duration` matched nothing. The longest call took 1.20 us"}));
 }
 
 } // namespace

@@ -5,9 +5,11 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "base/short_text.hpp"
 
-// The numbers and texts of which batches are made.
-namespace babelcall::batch {
+// Numbers and texts packed without NUL, so that Babeltrace can carry them as a string.
+// doc/batches.md has the encoding, since stored batches use it.
+namespace babelcall::base {
 
 inline constexpr std::size_t most_digits = 13;
 
@@ -22,6 +24,24 @@ inline char* put_number(char* end, std::uint64_t number)
         }
     *end = static_cast<char>('0' + number);
     return end + 1;
+}
+
+/// Small numbers of either sign become small unsigned ones.
+constexpr std::uint64_t fold_sign(std::uint64_t number)
+{
+    return number << 1 ^ (0 - (number >> 63));
+}
+
+constexpr std::uint64_t unfold_sign(std::uint64_t number)
+{
+    return number >> 1 ^ (0 - (number & 1));
+}
+
+[[gnu::always_inline]] inline char* put_text(char* end, std::string_view text)
+{
+    end = put_number(end, text.size());
+    copy_text(end, text);
+    return end + text.size();
 }
 
 inline void append_number(std::string& out, std::uint64_t number)
@@ -66,7 +86,7 @@ public:
     {
         const std::uint64_t value = number();
         if (value > 1) {
-            throw base::Error{"a flag is neither 0 nor 1"};
+            throw Error{"a flag is neither 0 nor 1"};
         }
         return value == 1;
     }
@@ -75,7 +95,7 @@ public:
     {
         const std::uint64_t size = number();
         if (size > text_.size() - offset_) {
-            throw base::Error{"a text runs past the end"};
+            throw Error{"a text runs past the end"};
         }
         offset_ += size;
         return text_.substr(offset_ - size, size);
@@ -93,7 +113,7 @@ private:
         for (unsigned shift = 0;; shift += 5) {
             const unsigned digit = at_end() ? 64 : digit_at(offset_);
             if (digit >= (shift == 60 ? 16 : 64)) {
-                throw base::Error{"a number is cut short or too large"};
+                throw Error{"a number is cut short or too large"};
             }
             ++offset_;
             value |= std::uint64_t{digit % 32} << shift;
@@ -107,4 +127,4 @@ private:
     std::size_t offset_;
 };
 
-} // namespace babelcall::batch
+} // namespace babelcall::base
