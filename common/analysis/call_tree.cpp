@@ -14,20 +14,25 @@ CallTree::TrackState& CallTree::switch_to(const Track& track)
     TrackState& state = tracks_[&track];
     latest_track_ = {&track, &state};
     if (state.path.empty()) {
-        const Thread& thread = *track.thread;
-        const model::Origin& origin = *thread.process->origin;
-        Node*& top =
-            children_[{no_node, shape_.by_thread ? thread.index : origin.index, thread.is_sampled}];
-        if (!top) {
-            top = &add_node(no_node, static_cast<std::uint32_t>(roots_.size()), {});
-            roots_.push_back({&origin, shape_.by_thread ? &thread : nullptr, thread.is_sampled});
-            base::grown_to(periods_, origin.index);
-        }
-        state.path.push_back({top});
-        state.latest_entered = top;
-        state.period = &periods_[origin.index];
+        state.latest_entered = &top_of(*track.thread, false);
+        state.path.push_back({state.latest_entered});
+        state.period = &periods_[track.thread->process->origin->index];
     }
     return state;
+}
+
+CallTree::Node& CallTree::top_of(const Thread& thread, bool is_of_awaits)
+{
+    const model::Origin& origin = *thread.process->origin;
+    Node*& top = children_[{no_node, shape_.by_thread ? thread.index : origin.index,
+                            is_of_awaits ? -1 : int{thread.is_sampled}}];
+    if (!top) {
+        top = &add_node(no_node, static_cast<std::uint32_t>(roots_.size()), {});
+        roots_.push_back(
+            {&origin, shape_.by_thread ? &thread : nullptr, thread.is_sampled, is_of_awaits});
+        base::grown_to(periods_, origin.index);
+    }
+    return *top;
 }
 
 CallTree::Node& CallTree::add_node(std::uint32_t parent, std::uint32_t root, Site site)
@@ -142,7 +147,7 @@ void CallTree::on_calls_cross(const Track& track)
     }
 }
 
-void CallTree::on_sample(const PlacedSample& sample)
+const CallTree::Node& CallTree::add(const PlacedSample& sample)
 {
     TrackState& state = state_of(sample.track);
     state.path.resize(std::min(state.path.size(), sample.unchanged + 1));
@@ -151,6 +156,24 @@ void CallTree::on_sample(const PlacedSample& sample)
     }
     state.path.back().node->own.add(Weights::of(sample));
     state.period->cover(sample.begin, sample.end);
+    return *state.path.back().node;
+}
+
+void CallTree::on_await(const Await& await)
+{
+    if (shape_.has_awaits) {
+        add(await);
+    }
+}
+
+const CallTree::Node& CallTree::add(const Await& await)
+{
+    Node* node = &top_of(await.thread, true);
+    for (const Site& site : await.stack) {
+        node = &child_of(*node, {site.function, shape_.by_line ? site.line : 0});
+    }
+    base::add_to(node->own.await_ns, await.time_ns);
+    return *node;
 }
 
 void CallTree::on_track_idle(const Track& track)
@@ -176,11 +199,22 @@ bool CallTree::has(Metric metric) const
     return std::ranges::any_of(roots_, [&](const Root& root) { return root.has(metric); });
 }
 
-std::uint64_t CallTree::total_weight(Metric metric) const
+bool CallTree::is_mixed(Metric metric) const
+{
+    const auto has_kind = [&](bool is_sampled) {
+        return std::ranges::any_of(roots_, [&](const Root& root) {
+            return root.is_sampled == is_sampled && root.has(metric);
+        });
+    };
+    return has_kind(true) && has_kind(false);
+}
+
+std::uint64_t CallTree::total_weight(Metric metric, bool of_samples) const
 {
     std::uint64_t total = 0;
     for (const Node& node : nodes_) {
-        base::add_to(total, weight_of(node, metric));
+        base::add_to(total,
+                     roots_[node.root].is_sampled == of_samples ? weight_of(node, metric) : 0);
     }
     return total;
 }
@@ -202,10 +236,17 @@ std::pair<Metric, std::string> choose_metric(const CallTree& tree, std::optional
     const auto& roots = tree.roots();
     const Metric metric =
         wish.value_or(roots.empty() || tree.has(Metric::Time) ? Metric::Time : Metric::Memory);
-    const auto lacking =
-        std::ranges::find_if(roots, [&](const auto& root) { return !root.has(metric); });
+    absl::flat_hash_set<std::pair<const model::Origin*, bool>> having;
+    for (const CallTree::Root& root : roots) {
+        if (root.has(metric)) {
+            having.emplace(root.origin, root.is_sampled);
+        }
+    }
+    const auto lacking = std::ranges::find_if(roots, [&](const CallTree::Root& root) {
+        return !having.contains(std::pair{root.origin, root.is_sampled});
+    });
     if (lacking == roots.end()) {
-        const bool lacks_gc = metric == Metric::Gc && tree.total_weight(metric) == 0;
+        const bool lacks_gc = metric == Metric::Gc && tree.total_weight(metric, true) == 0;
         return {metric, lacks_gc ? "No sample is marked as collecting garbage. Austin marks them "
                                    "only when it runs with --gc"
                                  : ""};

@@ -51,16 +51,22 @@ public:
         bool by_thread = false;
         /// Whether the lines of one function are told apart.
         bool by_line = false;
+        /// Whether there are also trees of where tasks waited.
+        bool has_awaits = false;
     };
 
-    /// Calls and samples never share one.
+    /// Calls, samples and awaits never share one.
     struct Root {
         const model::Origin* origin;
         /// Null unless each thread has a tree.
         const Thread* thread;
         bool is_sampled;
+        bool is_of_awaits = false;
 
-        bool has(Metric metric) const { return has_metric(*origin, is_sampled, metric); }
+        bool has(Metric metric) const
+        {
+            return is_of_awaits ? metric == Metric::Await : has_metric(*origin, is_sampled, metric);
+        }
     };
 
     /// The last frame of a stack. The top node of a tree has no parent and no function.
@@ -99,7 +105,10 @@ public:
     const std::deque<Period>& periods() const { return periods_; }
     /// Whether any input has the metric.
     bool has(Metric metric) const;
-    std::uint64_t total_weight(Metric metric) const;
+    /// A profile and a trace may be of the same time, so the two are never added.
+    std::uint64_t total_weight(Metric metric, bool of_samples) const;
+    /// Whether both calls and samples have the metric.
+    bool is_mixed(Metric metric) const;
     /// A parent comes before its children.
     const std::deque<Node>& nodes() const { return nodes_; }
     /// The node's own weight; 0 if its input lacks the metric.
@@ -133,8 +142,13 @@ public:
     void on_end(const Span& span, const SpanEnd& end) override;
     void on_unfinished(const Span& span, const UnfinishedCall&) override;
     void on_calls_cross(const Track& track) override;
-    void on_sample(const PlacedSample& sample) override;
+    void on_sample(const PlacedSample& sample) override { add(sample); }
+    void on_await(const Await& await) override;
     void on_track_idle(const Track& track) override;
+
+    // Each returns the node that gets the weight.
+    const Node& add(const PlacedSample& sample);
+    const Node& add(const Await& await);
 
 private:
     struct Links {
@@ -165,6 +179,7 @@ private:
         return latest_track_.first == &track ? *latest_track_.second : switch_to(track);
     }
     TrackState& switch_to(const Track& track);
+    Node& top_of(const Thread& thread, bool is_of_awaits);
     Node& add_node(std::uint32_t parent, std::uint32_t root, Site site);
     Node& child_of(const Node& parent, Site site);
     /// Returns whether the node is new.

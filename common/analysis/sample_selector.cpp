@@ -36,6 +36,15 @@ model::Frames SampleSelector::chosen_frames(model::Frames own, model::Frames tas
     return frames_;
 }
 
+bool SampleSelector::wants_wait(const model::Origin& origin, const model::TaskStack& report)
+{
+    const unsigned traits = choose_frames(report.frames, {}) & ~unsigned{IsHidden};
+    return !report.frames.empty() && traits == (HasName | HasFile | StartsSubtree) &&
+           (!tester_.conditions().thread ||
+            tester_.wants(
+                catalog_.sampled_thread(catalog_.process(origin, report.pid), 0, report.thread)));
+}
+
 bool SampleSelector::select(const model::Origin& origin, model::TaskStack& report)
 {
     if (!tester_.wants_pid(report.pid)) {

@@ -35,6 +35,8 @@ public:
     // last until the next record.
     bool select(const model::Origin& origin, model::Sample& sample);
     bool select(const model::Origin& origin, model::TaskStack& report);
+    /// Whether the time that a task spends at the place of this report meets the conditions.
+    bool wants_wait(const model::Origin& origin, const model::TaskStack& report);
 
     /// Of the latest record that was kept.
     const FrameChoice& choice() const { return choice_; }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/arithmetic.hpp"
+#include "base/grown_to.hpp"
 #include "base/time.hpp"
 
 namespace babelcall::analysis {
@@ -33,16 +34,6 @@ bool is_clock_jitter(const model::Origin& origin, std::uint64_t gap, std::int64_
     return samples_every_round(origin) && gap < static_cast<std::uint64_t>(shortest_sample);
 }
 
-/// On a busy machine, one sample can stand for many intervals.
-bool is_short_gap(const model::Origin& origin, std::uint32_t samples, std::uint64_t length)
-{
-    constexpr std::uint32_t most_samples = 8;
-    constexpr std::uint64_t longest = 200 * base::ns_per_ms;
-    return samples_every_round(origin) && samples <= most_samples &&
-           (length <= longest ||
-            length / most_samples <= static_cast<std::uint64_t>(to_ns(origin.interval_us)));
-}
-
 } // namespace
 
 SampleSpans::Lane& SampleSpans::lane_of(const model::Stamp& stamp, const model::Sample& sample,
@@ -58,6 +49,8 @@ SampleSpans::Lane& SampleSpans::lane_of(const model::Stamp& stamp, const model::
                     .try_emplace({stamp.origin.index, sample.pid, sample.iid, thread.name},
                                  Namesakes{&thread})
                     .first;
+        base::grown_to(latest_by_origin_, stamp.origin.index);
+        was_round_delayed_.resize(catalog_.processes().size());
         latest_by_process_.resize(catalog_.processes().size(), earliest);
         active_by_process_.resize(catalog_.processes().size());
     }
@@ -89,24 +82,21 @@ bool SampleSpans::retire(const Namesakes& namesakes)
 
 void SampleSpans::end_spans(Lane& lane)
 {
-    const bool has_gap = std::exchange(lane.gap_samples, 0) > 0;
-    lane.spans.move_to({}, has_gap ? lane.gap_begin : lane.end, handler_);
+    lane.spans.move_to({}, std::exchange(lane.gap_begin, {}).value_or(lane.end), handler_);
 }
 
-// A sampler now and then fails to read a stack. Spans last over such a gap if it is short and they
-// are there on both sides.
-void SampleSpans::move_spans(Lane& lane, const model::Origin& origin, std::int64_t begin,
-                             Sites drawn, bool has_changed)
+// A sampler that is held up fails to read stacks, which says nothing against the open spans. They
+// last over such a gap if they are there on both sides.
+void SampleSpans::move_spans(Lane& lane, bool is_unread, std::int64_t begin, Sites drawn,
+                             bool has_changed)
 {
-    if (lane.stack.empty() && lane.spans.has_open_spans()) {
-        lane.gap_begin = lane.gap_samples++ == 0 ? begin : lane.gap_begin;
-        if (!is_short_gap(origin, lane.gap_samples, base::elapsed(lane.gap_begin, lane.end))) {
-            end_spans(lane);
-        }
+    if (is_unread && lane.spans.has_open_spans()) {
+        lane.gap_begin = lane.gap_begin.value_or(begin);
         return;
     }
-    if (std::exchange(lane.gap_samples, 0) > 0) {
-        lane.spans.end_others(drawn, lane.gap_begin, handler_);
+    if (const auto gap_begin = std::exchange(lane.gap_begin, {})) {
+        lane.spans.end_others(drawn, *gap_begin, handler_);
+        has_changed = true;
     }
     if (has_changed || !lane.spans.has_open_spans()) {
         lane.spans.move_to(drawn, begin, handler_);
@@ -127,6 +117,9 @@ void SampleSpans::end_absent_threads(const Process& process, std::int64_t time)
         return !lane->is_active;
     });
     previous_round = time;
+    // The processes of a profile share one clock, which does not go back for one that lags.
+    std::int64_t& latest = latest_by_origin_[process.origin->index];
+    was_round_delayed_[process.index] = std::exchange(latest, std::max(latest, time)) == time;
 }
 
 std::size_t SampleSpans::replace_stack(Lane& lane, const model::Sample& sample,
@@ -154,7 +147,7 @@ std::size_t SampleSpans::replace_stack(Lane& lane, const model::Sample& sample,
     return unchanged;
 }
 
-void SampleSpans::add(const model::Stamp& stamp, const model::Sample& sample)
+void SampleSpans::add(const model::Stamp& stamp, const model::Sample& sample, bool had_frames)
 {
     const std::int64_t length = length_of(stamp.origin, sample);
     Lane& lane = lane_of(stamp, sample, length > 0);
@@ -169,6 +162,8 @@ void SampleSpans::add(const model::Stamp& stamp, const model::Sample& sample)
     if (lane.is_active && begin > lane.end) {
         if (is_clock_jitter(stamp.origin, base::elapsed(lane.end, begin), length)) {
             begin = lane.end;
+        } else if (samples_every_round(stamp.origin) && was_round_delayed_[process.index]) {
+            lane.gap_begin = lane.gap_begin.value_or(lane.end);
         } else {
             end_spans(lane);
         }
@@ -188,7 +183,8 @@ void SampleSpans::add(const model::Stamp& stamp, const model::Sample& sample)
         drawn =
             drawn.first(track.kind == TrackKind::Thread ? drawn.size() - sample.task_frames : 0);
     }
-    move_spans(lane, stamp.origin, begin, drawn,
+    const bool is_unread = lane.stack.empty() && !had_frames && samples_every_round(stamp.origin);
+    move_spans(lane, is_unread, begin, drawn,
                unchanged != std::max(previous_depth, lane.stack.size()));
     handler_.on_sample(
         {track, task ? task->track : nullptr, lane.stack, unchanged, begin, end, sample});

@@ -19,7 +19,8 @@ public:
         : catalog_{catalog}, handler_{handler}, tasks_{catalog, handler}
     {}
 
-    void add(const model::Stamp& stamp, const model::Sample& sample);
+    /// `had_frames` tells a stack that was emptied by a filter from one that was never read.
+    void add(const model::Stamp& stamp, const model::Sample& sample, bool had_frames);
     void add(const model::Stamp& stamp, const model::TaskStack& task)
     {
         tasks_.report(stamp, task);
@@ -37,9 +38,8 @@ private:
         /// Set if that sample's stack was its own frames alone.
         std::optional<std::uint64_t> stack_id;
         bool is_active = false;
-        /// How many samples without frames have come since the open spans were last seen, and when.
-        std::uint32_t gap_samples = 0;
-        std::int64_t gap_begin = 0;
+        /// When the open spans were last seen, if nothing has been seen since.
+        std::optional<std::int64_t> gap_begin;
     };
 
     /// Thread names need not be unique: the nth sample of a round goes to the nth lane.
@@ -53,8 +53,7 @@ private:
     Lane& lane_of(const model::Stamp& stamp, const model::Sample& sample, bool has_length);
     bool retire(const Namesakes& namesakes);
     void end_spans(Lane& lane);
-    void move_spans(Lane& lane, const model::Origin& origin, std::int64_t begin, Sites drawn,
-                    bool has_changed);
+    void move_spans(Lane& lane, bool is_unread, std::int64_t begin, Sites drawn, bool has_changed);
     void end_absent_threads(const Process& process, std::int64_t time);
     /// Returns how many sites stay as they were.
     std::size_t replace_stack(Lane& lane, const model::Sample& sample, const TaskSpans::Task* task);
@@ -68,7 +67,10 @@ private:
         threads_;
     /// A thread that comes back after being retired starts no earlier than this.
     std::int64_t retired_until_ = earliest;
+    std::vector<std::int64_t> latest_by_origin_;
     std::vector<std::int64_t> latest_by_process_;
+    /// By process: whether its latest round was moved up to the time of another process.
+    std::vector<bool> was_round_delayed_;
     /// The lanes that may have open spans.
     std::vector<std::vector<Lane*>> active_by_process_;
     std::vector<Site> next_stack_;

@@ -24,6 +24,7 @@ void SpanBuilder::on_quiet()
 void SpanBuilder::finish()
 {
     samples_.end_spans();
+    awaits_.finish();
     finish_calls();
 }
 
@@ -79,18 +80,25 @@ void SpanBuilder::on_metadata(const Stamp& stamp, const model::Metadata& metadat
 
 void SpanBuilder::on_sample(const Stamp& stamp, const model::Sample& sample)
 {
+    awaits_.count(stamp, sample);
     model::Sample kept = sample;
     if (all_want([&](Selection& each) { return each.samples.select(stamp.origin, kept); })) {
         has_samples_ = true;
-        samples_.add(stamp, kept);
+        samples_.add(stamp, kept, !sample.frames.empty());
     }
 }
 
 void SpanBuilder::on_task_stack(const Stamp& stamp, const model::TaskStack& task)
 {
     model::TaskStack kept = task;
-    if (all_want([&](Selection& each) { return each.samples.select(stamp.origin, kept); })) {
+    bool wants_wait = true;
+    if (all_want([&](Selection& each) {
+            wants_wait = wants_wait && each.samples.wants_wait(stamp.origin, kept);
+            return each.samples.select(stamp.origin, kept);
+        })) {
         samples_.add(stamp, kept);
+        kept.frames = wants_wait ? kept.frames : model::Frames{};
+        awaits_.move(stamp, kept);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 
+#include "analysis/awaits.hpp"
 #include "analysis/call_spans.hpp"
 #include "analysis/held_spans.hpp"
 #include "analysis/sample_spans.hpp"
@@ -16,7 +17,8 @@ class SpanBuilder : public CallSpans {
 public:
     /// `handler` is only remembered here.
     explicit SpanBuilder(SpanHandler& handler)
-        : CallSpans{catalog_, handler}, handler_{handler}, samples_{catalog_, handler}
+        : CallSpans{catalog_, handler}, handler_{handler}, samples_{catalog_, handler},
+          awaits_{catalog_, handler}
     {}
 
     /// Shows the handler only what meets these conditions. They apply before any that were given
@@ -30,6 +32,7 @@ public:
     const Catalog& catalog() const { return catalog_; }
     /// Whether there was any call or sample.
     bool has_spans() const { return has_samples_ || !catalog_.functions().empty(); }
+    bool has_conditions() const { return !stages_.empty(); }
     /// Whether a tracer discarded any events.
     bool has_losses() const { return has_losses_; }
     /// The first thing that a recorder says is missing, if any.
@@ -67,6 +70,7 @@ private:
     SpanHandler& handler_;
     Catalog catalog_;
     SampleSpans samples_;
+    Awaits awaits_;
     /// In the order in which they apply.
     std::deque<Stage> stages_;
     bool has_samples_ = false;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -195,12 +194,7 @@ struct PlacedSample {
     const model::Sample& record;
 
     /// As recorded, so 0 in memory mode.
-    std::uint64_t time_ns() const
-    {
-        constexpr std::int64_t longest_us = INT64_MAX / 1000;
-        return static_cast<std::uint64_t>(std::clamp<std::int64_t>(record.time_us, 0, longest_us)) *
-               1000;
-    }
+    std::uint64_t time_ns() const { return record.time_ns(); }
     std::uint64_t allocated_bytes() const
     {
         return record.memory_bytes > 0 ? static_cast<std::uint64_t>(record.memory_bytes) : 0;
@@ -209,6 +203,16 @@ struct PlacedSample {
     {
         return record.memory_bytes < 0 ? -static_cast<std::uint64_t>(record.memory_bytes) : 0;
     }
+};
+
+/// The time that a task spent at one place without running.
+struct Await {
+    const Thread& thread;
+    /// The task's own frames.
+    Sites stack;
+    std::uint64_t time_ns;
+    /// How many samples of its thread that time is made of.
+    std::uint64_t samples;
 };
 
 /// Receives spans, and what else stands on the tracks of calls. A call's span lasts until its end;
@@ -249,6 +253,8 @@ public:
     virtual void on_sample(const PlacedSample&) {}
     /// A task stands at a new place from this time on; at none if it has gone.
     virtual void on_task_position(const TaskTrack&, std::int64_t /*time*/, Sites) {}
+    /// Comes when the task moves on, or at `finish`.
+    virtual void on_await(const Await&) {}
     virtual void on_task_waiters(const Process&, const model::TaskWaiters&) {}
 
     // Records that make no span.

@@ -43,7 +43,8 @@ private:
 } // namespace
 
 std::vector<GroupTotals> totals_by(const CallTree& tree, Grouping grouping,
-                                   const RootFilter& includes)
+                                   const RootFilter& includes,
+                                   std::span<const Function* const> functions)
 {
     struct Level {
         std::uint32_t group;
@@ -58,9 +59,10 @@ std::vector<GroupTotals> totals_by(const CallTree& tree, Grouping grouping,
         if (!node.site.function) {
             return !includes || includes(tree.roots()[node.root]);
         }
-        const std::uint32_t group = numbers.of(node.site);
+        const Site site{functions.empty() ? node.site.function : functions[index], node.site.line};
+        const std::uint32_t group = numbers.of(site);
         if (group == totals.size()) {
-            totals.push_back({node.site.function, grouping == Grouping::Line ? node.site.line : 0});
+            totals.push_back({site.function, grouping == Grouping::Line ? site.line : 0});
             times_on_path.push_back(0);
         }
         totals[group].own.add(node.own);

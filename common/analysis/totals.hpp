@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,8 +30,10 @@ struct GroupTotals {
 using RootFilter = std::function<bool(const CallTree::Root&)>;
 
 /// The groups under the roots that `includes` accepts, or under all, in the order of a walk.
+/// `functions`, if given, has for each node the function to count it as.
 std::vector<GroupTotals> totals_by(const CallTree& tree, Grouping grouping,
-                                   const RootFilter& includes = {});
+                                   const RootFilter& includes = {},
+                                   std::span<const Function* const> functions = {});
 
 /// As in `run (app.py)`, `run (app.py:12)` or `/srv/app.py`. It is not escaped for any output.
 std::string label_of(const Function& function, std::int64_t line, Grouping grouping,

@@ -8,13 +8,14 @@ namespace babelcall::analysis {
 
 std::string_view name_of(Metric metric)
 {
-    return std::array{"time", "cpu", "memory", "gc"}.at(static_cast<std::size_t>(metric));
+    return std::array{"time", "cpu", "memory", "gc", "await"}.at(static_cast<std::size_t>(metric));
 }
 
 std::string_view title_of(Metric metric)
 {
-    return std::array{"Time", "CPU time", "Memory allocated", "Time in garbage collection"}.at(
-        static_cast<std::size_t>(metric));
+    return std::array{"Time", "CPU time", "Memory allocated", "Time in garbage collection",
+                      "Time awaited"}
+        .at(static_cast<std::size_t>(metric));
 }
 
 std::string human_amount(std::uint64_t weight, Metric metric)
@@ -24,7 +25,7 @@ std::string human_amount(std::uint64_t weight, Metric metric)
 
 bool has_metric(const model::Origin& origin, bool is_sampled, Metric metric)
 {
-    if (!is_sampled) {
+    if (!is_sampled || metric == Metric::Await) {
         return metric == Metric::Time;
     }
     if (origin.mode == model::Mode::Full || origin.mode == model::Mode::Unknown) {
@@ -42,6 +43,8 @@ std::string_view what_is_missing(Metric metric)
         "CPU times: only profiles in CPU and full modes have them",
         "memory figures: only profiles in memory and full modes have them",
         "garbage collection times: only profiles with times have them",
+        "tasks that wait: only profiles of asyncio have them, in MOJO 4 or by echion, in wall and "
+        "full modes",
     };
     return what.at(static_cast<std::size_t>(metric));
 }
@@ -55,6 +58,8 @@ std::uint64_t Weights::in(Metric metric) const
         return cpu_ns;
     case Metric::Memory:
         return allocated_bytes;
+    case Metric::Await:
+        return await_ns;
     default:
         return gc_ns;
     }

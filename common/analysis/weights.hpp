@@ -9,7 +9,8 @@
 
 namespace babelcall::analysis {
 
-enum class Metric : std::uint8_t { Time, Cpu, Memory, Gc };
+enum class Metric : std::uint8_t { Time, Cpu, Memory, Gc, Await };
+inline constexpr std::size_t metric_count = 5;
 
 std::string_view name_of(Metric metric);
 /// As in `CPU time`.
@@ -39,6 +40,8 @@ struct Weights {
     std::uint64_t released_bytes = 0;
     /// The time that is not idle, where the input tells; else 0.
     std::uint64_t cpu_ns = 0;
+    /// The time of tasks that wait. It is no part of the time, and has no samples.
+    std::uint64_t await_ns = 0;
 
     static Weights of(const PlacedSample& sample)
     {
@@ -63,6 +66,7 @@ struct Weights {
         base::add_to(allocated_bytes, other.allocated_bytes);
         base::add_to(released_bytes, other.released_bytes);
         base::add_to(cpu_ns, other.cpu_ns);
+        base::add_to(await_ns, other.await_ns);
     }
 
     /// Nanoseconds or bytes. It means something only for inputs that have the metric.

@@ -68,20 +68,20 @@ std::size_t Producer::port_index(bt_self_component_port_output* port) const
     return static_cast<std::size_t>(std::find(ports_.begin(), ports_.end(), port) - ports_.begin());
 }
 
-void Source::add_port(const std::string& name)
+void Source::add_port(const std::string& name, Role role)
 {
     auto* const self = reinterpret_cast<bt_self_component_source*>(raw());
-    if (bt_self_component_source_add_output_port(self, name.c_str(), own_port_mark(),
+    if (bt_self_component_source_add_output_port(self, name.c_str(), own_port_mark(role),
                                                  &ports_.emplace_back()) < 0) {
         throw LibraryError{"Cannot add an output port"};
     }
 }
 
-Filter::Filter(const Setup& setup, Reads reads) : Producer{setup}
+Filter::Filter(const Setup& setup, Role role) : Producer{setup}
 {
     auto* const self = reinterpret_cast<bt_self_component_filter*>(raw());
-    if (bt_self_component_filter_add_input_port(self, "in", own_port_mark(reads), &input_) < 0 ||
-        bt_self_component_filter_add_output_port(self, "out", own_port_mark(reads),
+    if (bt_self_component_filter_add_input_port(self, "in", own_port_mark(role), &input_) < 0 ||
+        bt_self_component_filter_add_output_port(self, "out", own_port_mark(role),
                                                  &ports_.emplace_back()) < 0) {
         throw LibraryError{"Cannot add the ports"};
     }

@@ -113,13 +113,13 @@ public:
     using Producer::Producer;
 
 protected:
-    void add_port(const std::string& name);
+    void add_port(const std::string& name, Role role = Role::Plain);
 };
 
 /// A filter with the ports `in` and `out`.
 class Filter : public Producer {
 public:
-    explicit Filter(const Setup& setup, Reads reads = Reads::Events);
+    explicit Filter(const Setup& setup, Role role = Role::Plain);
 
     /// Starts a reading of the input, on behalf of one of this filter's iterators.
     Upstream open_input(const Iterator& reader) const;

@@ -18,9 +18,9 @@ bt_self_component_sink* as_sink(bt_self_component* self)
 
 } // namespace
 
-Sink::Sink(const Setup& setup, Reads reads) : Component{setup}
+Sink::Sink(const Setup& setup, Role role) : Component{setup}
 {
-    if (bt_self_component_sink_add_input_port(as_sink(raw()), "in", own_port_mark(reads), nullptr) <
+    if (bt_self_component_sink_add_input_port(as_sink(raw()), "in", own_port_mark(role), nullptr) <
         0) {
         throw LibraryError{"Cannot add the input port"};
     }
@@ -63,10 +63,9 @@ Flow Sink::read_batch()
         if (type == MessageType::StreamBeginning) {
             note_stream(message.stream());
         }
-        if (type == MessageType::PacketBeginning) {
-            ++packets_begun;
-        } else if (type == MessageType::PacketEnd) {
-            ++packets_ended;
+        if (type == MessageType::PacketBeginning || type == MessageType::PacketEnd) {
+            ++(type == MessageType::PacketEnd ? packets_ended : packets_begun);
+            note_packet_bound(message);
         } else if (type != MessageType::Inactivity) {
             packets_begun = packets_ended = 0;
         }

@@ -20,7 +20,7 @@ enum class Ending {
 /// A sink with one input port, `in`. Throwing io::ClosedPipe ends it quietly.
 class Sink : public Component {
 public:
-    explicit Sink(const Setup& setup, Reads reads = Reads::Events);
+    explicit Sink(const Setup& setup, Role role = Role::Plain);
 
     // For bt2/plugin.hpp.
     void connect();
@@ -32,6 +32,8 @@ protected:
     virtual void on_message(Message message) = 0;
     /// Comes before `on_message` gets the beginning of a stream.
     virtual void note_stream(Stream) {}
+    /// Comes before `on_message` gets the beginning or the end of a packet.
+    virtual void note_packet_bound(Message) {}
     /// The input is quiet: a good time to flush.
     virtual void on_idle() {}
     /// Called once, unless the graph never ran.

@@ -6,22 +6,22 @@
 namespace babelcall::bt2 {
 namespace {
 
-bool has_mark(const bt_port* port, Reads reads)
+bool has_mark(const bt_port* port, Role role)
 {
     // A self port is a port; the library's own upcast does the reverse.
     return bt_self_component_port_get_data(reinterpret_cast<const bt_self_component_port*>(port)) ==
-           own_port_mark(reads);
+           own_port_mark(role);
 }
 
 bool reads_records(const bt_port* port)
 {
-    return has_mark(port, Reads::Records) || has_mark(port, Reads::Spans);
+    return has_mark(port, Role::ReadsRecords) || has_mark(port, Role::ReadsSpans);
 }
 
 bool is_own(const bt_port* port)
 {
-    return has_mark(port, Reads::Events) || has_mark(port, Reads::Conditions) ||
-           reads_records(port);
+    return has_mark(port, Role::Plain) || has_mark(port, Role::Selects) ||
+           has_mark(port, Role::Undated) || reads_records(port);
 }
 
 /// The port at the other end of a connection; null if there is none.
@@ -66,12 +66,12 @@ std::vector<const bt_port*> ports_feeding(const bt_component_filter* filter)
 /// Whether this is a port of a filter whose conditions a sink applies.
 bool leaves_conditions(const bt_port* port)
 {
-    if (!has_mark(port, Reads::Conditions)) {
+    if (!has_mark(port, Role::Selects)) {
         return false;
     }
     const bt_port* const next = peer_of(bt_port_output_as_port_const(
         bt_component_filter_borrow_output_port_by_index_const(filter_of(port), 0)));
-    return next && (has_mark(next, Reads::Spans) || leaves_conditions(next));
+    return next && (has_mark(next, Role::ReadsSpans) || leaves_conditions(next));
 }
 
 void follow_down(const bt_port_output* output, Downstream& found, bool is_decoded = false)
@@ -92,6 +92,10 @@ void follow_down(const bt_port_output* output, Downstream& found, bool is_decode
         return;
     }
     const auto ports = ports_feeding(filter);
+    // Another filter's output may be profiles too, so only a source counts.
+    found.has_dated_neighbour |= std::ranges::any_of(ports, [](const bt_port* port) {
+        return !filter_of(port) && !has_mark(port, Role::Undated);
+    });
     found.is_muxed |= ports.size() > 1;
     found.own_port_count = std::max(found.own_port_count,
                                     static_cast<std::size_t>(std::ranges::count_if(ports, is_own)));
@@ -127,10 +131,10 @@ void follow_up(const bt_port* output, Producers& found, bool is_trimmed = false)
 
 } // namespace
 
-void* own_port_mark(Reads reads)
+void* own_port_mark(Role role)
 {
     // They are odd, so no other plugin's object lies there.
-    const std::uintptr_t mark = 0xbabe1ca1 + 2 * static_cast<std::uintptr_t>(reads);
+    const std::uintptr_t mark = 0xbabe1ca1 + 2 * static_cast<std::uintptr_t>(role);
     return reinterpret_cast<void*>(mark); // NOLINT(performance-no-int-to-ptr)
 }
 

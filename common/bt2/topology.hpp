@@ -8,28 +8,32 @@
 // What the rest of the graph looks like from one port.
 namespace babelcall::bt2 {
 
-/// What a component makes of its input.
-enum class Reads {
-    Events,
-    /// Only the records that events stand for, so that the events' form leaves no trace.
-    Records,
-    /// As Records, and it can apply the conditions of a filter just before it.
-    Spans,
+/// What our other components must know of the one that a port belongs to.
+enum class Role {
+    Plain,
+    /// A sink that reads only the records that events stand for, whatever the events' form.
+    ReadsRecords,
+    /// The same, and it can apply the conditions of a filter just before it.
+    ReadsSpans,
     /// Such a filter. Where such a sink follows, it passes everything on, and leaves its conditions
     /// to that sink, which has to pair the calls anyway.
-    Conditions,
+    Selects,
+    /// A source whose inputs hold no date.
+    Undated,
 };
 
 class Component;
 
 /// The user data of all our ports. A component does not tell its plugin, and the plugins share no
 /// address, so this number is how they know each other.
-void* own_port_mark(Reads reads = Reads::Events);
+void* own_port_mark(Role role = Role::Plain);
 
 /// What an output port leads to.
 struct Downstream {
     /// A component on the way has other inputs, which wait when this one is quiet.
     bool is_muxed = false;
+    /// One of those may have dates.
+    bool has_dated_neighbour = false;
     /// How many of our ports feed that component.
     std::size_t own_port_count = 0;
     bool has_own_sink = false;

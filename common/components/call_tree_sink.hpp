@@ -8,11 +8,19 @@ namespace babelcall::components {
 inline constexpr bt2::ParamSpec metric_param{
     "metric", bt2::ParamType::Choice,
     "What weighs a stack. Default: time, or memory if the input has nothing else.",
-    "time|cpu|memory|gc"};
+    "time|cpu|memory|gc|await"};
 /// Its choices are those of analysis::Grouping.
 inline constexpr bt2::ParamSpec by_param{"by", bt2::ParamType::Choice,
                                          "What each row adds up. Default: function.",
                                          "function|line|file"};
+
+/// Adds the trees of awaits if `metric_param` asks for them.
+inline analysis::CallTree::Shape shaped_for_metric(analysis::CallTree::Shape shape,
+                                                   const bt2::Params& params)
+{
+    shape.has_awaits = params.choice<analysis::Metric>("metric") == analysis::Metric::Await;
+    return shape;
+}
 
 /// A sink that turns the call tree into one file. Its table may have `metric_param`.
 class CallTreeSink : public SpanSink {
@@ -20,7 +28,8 @@ protected:
     /// `bypass` is as for SpanSink.
     CallTreeSink(const bt2::Setup& setup, analysis::CallTree::Shape shape,
                  model::RecordHandler* bypass = nullptr)
-        : SpanSink{setup, tree_, io::Output::Mode::Whole, bypass}, tree_{shape},
+        : SpanSink{setup, tree_, io::Output::Mode::Whole, bypass}, tree_{shaped_for_metric(
+                                                                       shape, setup.params)},
           metric_{setup.params.choice<analysis::Metric>("metric")}
     {}
 

@@ -44,6 +44,8 @@ class FileFormat {
 public:
     virtual ~FileFormat() = default;
 
+    /// Whether its files, or its options, say when the records arose.
+    virtual bool has_dates() const { return true; }
     /// `input` is decompressed already.
     virtual std::unique_ptr<RecordCursor> open(io::Input& input, const std::string& path,
                                                const bt2::Downstream& downstream) const = 0;

@@ -3,9 +3,8 @@
 namespace babelcall::components {
 
 FileSink::FileSink(const bt2::Setup& setup, model::RecordHandler& handler, io::Output::Mode mode,
-                   bt2::Reads reads)
-    : Sink{setup, reads}, output_{setup.params.string("path"), setup.params.flag("overwrite"),
-                                  mode},
+                   bt2::Role role)
+    : Sink{setup, role}, output_{setup.params.string("path"), setup.params.flag("overwrite"), mode},
       own_output_{output_.replaces_file() ? setup.params.string("path").value_or("") : ""},
       reader_{handler, events::DecodingOptions{setup}}
 {}
@@ -31,6 +30,7 @@ void FileSink::finish(bt2::Ending ending)
     } else {
         output_.commit();
     }
+    dates_.warn(log());
     warn_if_incomplete(ending);
 }
 

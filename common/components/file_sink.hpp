@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bt2/sink.hpp"
+#include "components/date_check.hpp"
 #include "components/own_output_check.hpp"
 #include "events/message_decoder.hpp"
 #include "io/output.hpp"
@@ -18,7 +19,7 @@ protected:
     /// `handler` is only remembered here, so it may be a member of the derived class.
     FileSink(const bt2::Setup& setup, model::RecordHandler& handler,
              io::Output::Mode mode = io::Output::Mode::Whole,
-             bt2::Reads reads = bt2::Reads::Records);
+             bt2::Role role = bt2::Role::ReadsRecords);
 
     /// Writes the rest of the file. It runs after an interruption or a failure upstream too, so
     /// that what was read is not lost.
@@ -37,10 +38,12 @@ protected:
 
 private:
     void note_stream(bt2::Stream stream) final { own_output_.note_stream(stream.name(), log()); }
+    void note_packet_bound(bt2::Message message) final { dates_.note_packet_bound(message); }
     void finish(bt2::Ending ending) final;
 
     io::Output output_;
     OwnOutputCheck own_output_;
+    DateCheck dates_;
     events::MessageDecoder reader_;
     bool has_records_ = false;
     bool is_complete_ = false;

@@ -25,9 +25,9 @@ void suggest_merging(const bt2::Logger& log, std::size_t port_count)
 
 /// A second reading of a pipe. Refusing to make it would put errors in the log, where a filter
 /// only wants to know whether it can look ahead.
-class SpentPipe final : public bt2::Iterator {
+class UnseekableInput final : public bt2::Iterator {
 public:
-    SpentPipe(const bt2::IteratorSetup& setup, std::string path)
+    UnseekableInput(const bt2::IteratorSetup& setup, std::string path)
         : Iterator{setup}, path_{std::move(path)}
     {}
 
@@ -80,7 +80,7 @@ FileSource::FileSource(const bt2::Setup& setup, std::unique_ptr<FileFormat> form
         std::ranges::sort(inputs_, {}, &InputPath::path);
     }
     for (const std::string& name : port_names(setup.params)) {
-        add_port(name);
+        add_port(name, format_->has_dates() ? bt2::Role::Plain : bt2::Role::Undated);
         is_being_read_.push_back(false);
     }
 }
@@ -90,7 +90,7 @@ std::unique_ptr<bt2::Iterator> FileSource::iterate(const bt2::IteratorSetup& set
     const auto inputs = std::span{inputs_}.subspan(setup.port_index, merges_ ? inputs_.size() : 1);
     const auto pipe = std::ranges::find_if(inputs, &InputPath::is_pipe);
     if (is_being_read_[setup.port_index] && pipe != inputs.end()) {
-        return std::make_unique<SpentPipe>(setup, pipe->path);
+        return std::make_unique<UnseekableInput>(setup, pipe->path);
     }
     is_being_read_[setup.port_index] = true;
     auto iterator = std::make_unique<FileIterator>(setup, inputs, options_);

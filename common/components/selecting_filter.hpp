@@ -8,7 +8,7 @@
 
 namespace babelcall::components {
 
-/// A filter whose conditions a view may apply in its place: see bt2::Reads::Conditions.
+/// A filter whose conditions a view may apply in its place: see bt2::Role::Selects.
 class SelectingFilter : public bt2::Filter {
 public:
     /// For a sink that reads spans, once it is connected.
@@ -26,7 +26,7 @@ public:
 
 protected:
     SelectingFilter(const bt2::Setup& setup, analysis::Conditions conditions)
-        : Filter{setup, bt2::Reads::Conditions},
+        : Filter{setup, bt2::Role::Selects},
           conditions_{std::make_shared<analysis::Conditions>(std::move(conditions))}, options_{
                                                                                           setup}
     {}

@@ -46,7 +46,7 @@ std::string Candidate::head(std::size_t size) const
     return io::read_head(file, size);
 }
 
-QueryResult support_info(const bt2::Query& query,
+QueryResult support_info(const bt2::Query& query, std::string_view usual_name,
                          const std::function<double(const Candidate&)>& weigh)
 {
     const auto type = query.params["type"].string();
@@ -66,7 +66,12 @@ QueryResult support_info(const bt2::Query& query,
     if (is_file && ::access(candidate.path.c_str(), R_OK) != 0) {
         candidate.access_error = errno;
     }
-    const double found = is_file || candidate.is_pipe ? weigh(candidate) : weight::none;
+    // babeltrace2 would only warn, and go on with the other inputs.
+    const bool is_missing = candidate.is_named && error == std::errc::no_such_file_or_directory &&
+                            path->find(usual_name, path->rfind('/') + 1) != std::string_view::npos;
+    const double found = is_file || candidate.is_pipe ? weigh(candidate)
+                         : is_missing                 ? weight::last_resort
+                                                      : weight::none;
     QueryResult result = bt2::ValueBuilder::new_map();
     result->set_real("weight", found);
     // A group shares its parameters, so it must not reach beyond one argument.

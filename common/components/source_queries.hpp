@@ -36,8 +36,9 @@ inline constexpr double none = 0;
 } // namespace weight
 
 /// Answers `babeltrace.support-info`. It never claims a directory, so never a CTF trace. The files
-/// below one argument form a group, so that `merge` finds them in one component.
-QueryResult support_info(const bt2::Query& query,
+/// below one argument form a group, so that `merge` finds them in one component. A missing
+/// file whose name holds `usual_name` is claimed too, so that it is an error.
+QueryResult support_info(const bt2::Query& query, std::string_view usual_name,
                          const std::function<double(const Candidate&)>& weigh);
 
 /// Answers `babeltrace.trace-infos`, reading each regular file to learn its time range.

@@ -17,7 +17,7 @@ protected:
              io::Output::Mode mode = io::Output::Mode::Whole,
              model::RecordHandler* bypass = nullptr)
         : FileSink{setup, bypass ? *bypass : builder_, mode,
-                   bypass ? bt2::Reads::Records : bt2::Reads::Spans},
+                   bypass ? bt2::Role::ReadsRecords : bt2::Role::ReadsSpans},
           builder_{handler}
     {}
 

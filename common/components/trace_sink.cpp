@@ -2,9 +2,9 @@
 
 namespace babelcall::components {
 
-TraceSink::TraceSink(const bt2::Setup& setup, bt2::Reads reads)
-    : Sink{setup, reads}, destination_{setup.params.string("path").value_or(""),
-                                       setup.params.flag("overwrite")},
+TraceSink::TraceSink(const bt2::Setup& setup, bt2::Role role)
+    : Sink{setup, role}, destination_{setup.params.string("path").value_or(""),
+                                      setup.params.flag("overwrite")},
       own_output_{destination_.replaces_traces() ? destination_.path() : ""}
 {}
 
@@ -26,6 +26,7 @@ void TraceSink::finish(bt2::Ending ending)
         destination_.commit();
         on_committed();
     }
+    dates_.warn(log());
     warn_if_incomplete(ending);
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "bt2/sink.hpp"
+#include "components/date_check.hpp"
 #include "components/own_output_check.hpp"
 #include "formats/ctf/destination.hpp"
 
@@ -20,7 +21,7 @@ inline constexpr std::array trace_sink_params{
 /// A sink that writes CTF traces to a directory. Its table is `trace_sink_params`.
 class TraceSink : public bt2::Sink {
 protected:
-    TraceSink(const bt2::Setup& setup, bt2::Reads reads);
+    TraceSink(const bt2::Setup& setup, bt2::Role role);
 
     /// Whether anything came that is worth keeping after a failure.
     virtual bool has_events() const = 0;
@@ -35,10 +36,12 @@ protected:
 
 private:
     void note_stream(bt2::Stream stream) final { own_output_.note_stream(stream.name(), log()); }
+    void note_packet_bound(bt2::Message message) final { dates_.note_packet_bound(message); }
     void finish(bt2::Ending ending) final;
 
     ctf::Destination destination_;
     OwnOutputCheck own_output_;
+    DateCheck dates_;
     bool is_complete_ = false;
 };
 

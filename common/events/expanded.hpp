@@ -65,8 +65,9 @@ template <>
 struct Schema<model::ProcessEnd> {
     using R = model::ProcessEnd;
     static constexpr const char* name = "calls:process_end";
-    static constexpr std::tuple members{field("pid", &R::pid), optional_field("cause", &R::cause),
-                                        optional_field("code", &R::code)};
+    static constexpr std::tuple members{
+        field("pid", &R::pid), optional_field("cause", &R::cause), optional_field("code", &R::code),
+        optional_field("cpu_ns", &R::cpu_ns), optional_field("cpu_wait_ns", &R::cpu_wait_ns)};
 };
 
 template <>

@@ -223,6 +223,8 @@ inline constexpr const char* mojo_version = "mojo_version";
 inline constexpr const char* mojo_mode = "mojo_mode";
 inline constexpr const char* mojo_interval = "mojo_interval";
 inline constexpr const char* mojo_austin = "mojo_austin";
+/// Set where a profile took its date from its file without being asked to.
+inline constexpr const char* date_source = "mojo_date_source";
 } // namespace environment
 
 } // namespace babelcall::events

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -29,6 +30,12 @@ struct Sample {
     /// Some samplers write a sample for each task of a thread in every round. This many of the last
     /// frames are then the task's, and are in its own reports too.
     std::size_t task_frames = 0;
+
+    std::uint64_t time_ns() const
+    {
+        constexpr std::int64_t longest_us = INT64_MAX / 1000;
+        return static_cast<std::uint64_t>(std::clamp<std::int64_t>(time_us, 0, longest_us)) * 1000;
+    }
 };
 
 /// Comes just before the sample that carried it, at the same time.

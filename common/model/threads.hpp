@@ -48,6 +48,9 @@ struct ProcessEnd {
     EndCause cause = EndCause::Replaced;
     /// The exit code, or the signal.
     std::int32_t code = 0;
+    /// How long its threads ran, and waited for a processor; -1 if unknown.
+    std::int64_t cpu_ns = -1;
+    std::int64_t cpu_wait_ns = -1;
 };
 
 /// What a recorder knows to be missing, and cannot count.

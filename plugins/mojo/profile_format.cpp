@@ -20,8 +20,8 @@ namespace {
 class ProfileCursor final : public components::ReaderCursor<mojo::ProfileReader> {
 public:
     ProfileCursor(io::Input& input, const std::string& path, const mojo::ReadOptions& options,
-                  events::FrameForm form)
-        : ReaderCursor{input, path, options}, form_{form}
+                  events::FrameForm form, bool is_dated_by_file)
+        : ReaderCursor{input, path, options}, form_{form}, is_dated_by_file_{is_dated_by_file}
     {}
 
     void declare(bt2::StreamWriter& stream) const override
@@ -32,6 +32,9 @@ public:
         }
         namespace environment = events::environment;
         stream.set_environment(environment::mojo_version, reader().version());
+        if (is_dated_by_file_) {
+            stream.set_environment(environment::date_source, "mtime");
+        }
         for (const auto& [name, key] : {std::pair{environment::mojo_mode, "mode"},
                                         std::pair{environment::mojo_interval, "interval"},
                                         std::pair{environment::mojo_austin, "austin"}}) {
@@ -69,6 +72,7 @@ private:
     }
 
     events::FrameForm form_;
+    bool is_dated_by_file_;
     std::vector<bool> is_defined_;
 };
 
@@ -113,6 +117,7 @@ ProfileFormat::ProfileFormat(const bt2::Params& params, mojo::MakeParser make_pa
       form_{params.choice<events::FrameForm>("frames")}
 {
     const auto start = params.string("start-time");
+    has_start_time_ = start.has_value();
     starts_from_mtime_ = start == "mtime";
     if (start && !starts_from_mtime_) {
         options_.start_time = text::parse_instant("start-time", *start, text::load_time_zone({}));
@@ -124,13 +129,14 @@ ProfileFormat::open(io::Input& input, const std::string& path,
                     const bt2::Downstream& downstream) const
 {
     mojo::ReadOptions options = options_;
-    if (starts_from_mtime_) {
+    const bool needs_date = !has_start_time_ && downstream.has_dated_neighbour;
+    if (starts_from_mtime_ || needs_date) {
         options.start_time = start_from_mtime(path, options.make_parser);
     }
     // Ids take half the time, where nothing can see them or drop their definitions.
     const events::FrameForm form = form_.value_or(
         downstream.wants_only_records ? events::FrameForm::Ids : events::FrameForm::Inline);
-    return std::make_unique<ProfileCursor>(input, path, options, form);
+    return std::make_unique<ProfileCursor>(input, path, options, form, needs_date);
 }
 
 } // namespace babelcall::plugin

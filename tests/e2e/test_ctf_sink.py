@@ -56,7 +56,8 @@ def test_every_event_that_lttng_discarded_is_still_reported(tmp_path):
 
 def test_several_inputs_get_a_directory_each(tmp_path):
     inputs = [harness.MOJO_FILES[0], harness.OUROBOROS_FILES[0], LTTNG / "calls"]
-    convert(*inputs, path=tmp_path)
+    undated = harness.params(start_time="1970-01-01T00:00:00Z")
+    convert(inputs[0], *undated, *inputs[1:], path=tmp_path)
     names = [inputs[0].name, inputs[1].name, "calls-1"]
     assert sorted(os.listdir(tmp_path)) == sorted(names)
     for source, name in zip(inputs, names, strict=True):

@@ -113,9 +113,11 @@ def test_the_deepest_frame_of_a_recursion_can_be_reached(page, tmp_path):
 def test_hostile_text_stays_text(page, tmp_path):
     title = "</title></h1><script>window.hacked=1</script>&amp;{{data}}"
     page.open(hostile_calls(tmp_path), hostile_profile(tmp_path), title=title)
-    count = 2 * len(HOSTILE)
-    names = {page.tooltip(1, (i + 0.5) / count)[0] for i in range(count)}
-    assert len(names) == count and set(HOSTILE[:5]) <= names
+    count, names = len(HOSTILE), set()
+    for kind in ["", "1"]:
+        page.browser.evaluate(f"navigate({{thread: '{kind}'}})")
+        names |= {page.tooltip(1, (i + 0.5) / count)[0] for i in range(count)}
+    assert len(names) == 2 * count and set(HOSTILE[:5]) <= names
     assert not set(page.path.read_text()) & set(CONTROLS)
     assert f"{HOSTILE[2]}: 1.00 ms" in page.threads()
     page.search("img src")

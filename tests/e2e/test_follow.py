@@ -91,7 +91,8 @@ def test_a_quiet_input_does_not_stall_the_others(quiet_content, tmp_path):
     quiet.write_bytes(quiet_content)
     busy = write(tmp_path, call(1, now()))
     with watching(quiet, *FOLLOW, busy, *FOLLOW) as watcher:
-        assert ids(watcher.take(4 if quiet_content else 2)[-2:]) == ["1", "1"]
+        first = watcher.take(4 if quiet_content else 2)
+        assert ids([event for event in first if "call_id" in event]) == ["1", "1"]
         append(busy, text_of(call(2, now())))
         assert ids(watcher.take(2)) == ["2", "2"]
 

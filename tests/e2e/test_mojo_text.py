@@ -258,3 +258,11 @@ def test_a_stack_first_seen_in_a_skipped_line_has_its_frames_defined(tmp_path):
     lines = ["a.py:f:1 5", "a.py:g:1 5,0,0", "a.py:h:1 6", "a.py:g:1 7"]
     path = write(tmp_path, HEADER + "".join(f"P1;T0:1;{line}\n" for line in lines))
     assert [frames for _, frames, _ in figures(path)] == [[("a.py", name, 1)] for name in "fhg"]
+
+
+def test_a_last_number_that_may_lack_digits_is_left_out(tmp_path):
+    path = tmp_path / "cut.austin"
+    path.write_text("# mode: wall\nP1;T0:1;a.py:f:1 25000\nP1;T0:1;a.py:f:1 25")
+    result = run(path, *JSON_SINK)
+    samples = named(parse_events(result.stdout), "mojo:sample")
+    assert [sample["time_us"] for sample in samples] == [25000] and "cut short" in result.stderr

@@ -169,6 +169,21 @@ def test_calls_keep_their_distances_after_the_clock_is_set_back(step_ms, tmp_pat
     assert "steps back 1 time" in result.stderr
 
 
+def test_entries_that_were_written_late_are_no_step_of_the_clock():
+    result = run(DATA / "cases" / "falling-times.debug.info.gz", *JSON_SINK)
+    times = [event["@time"] for event in parse_events(result.stdout)]
+    assert round((times[-1] - times[0]) / (1000 * MS), 1) == 2.0 and result.stderr == ""
+
+
+@pytest.mark.parametrize("late_ms", [20, 900, 3000])
+def test_nested_late_entries_move_no_later_call(late_ms, tmp_path):
+    records = []
+    for base in range(10_000, 110_000, 10_000):
+        for number, time in enumerate([base, base - late_ms, base - 2 * late_ms, base + 5]):
+            records += call(base + number, time)
+    assert entry_times(write(tmp_path, records))[-1] == nanoseconds(stamp(100_005))
+
+
 def test_times_are_true_again_after_a_pause_longer_than_the_step(tmp_path):
     path = write(tmp_path, call(1, 10_000) + call(2, 0) + call(3, 60_000))
     assert entry_times(path)[2] == nanoseconds(stamp(60_000))

@@ -54,7 +54,8 @@ def test_perfetto_draws_every_slice_and_instant_as_it_is_written(engine, tmp_pat
     # The engine takes a second to start on each trace, so inputs of one era share one.
     dated = [path for path in OUROBOROS_FILES if "uptime+" not in path.read_text(errors="replace")]
     inputs = [
-        [*MOJO_FILES, *sorted({*OUROBOROS_FILES} - {*dated}), hostile_profile(tmp_path)],
+        [*MOJO_FILES, hostile_profile(tmp_path)],
+        sorted({*OUROBOROS_FILES} - {*dated}),
         dated,
         [NATIVE, OVERFLOW],
         [hostile_calls(tmp_path), recursion(tmp_path / "deep", 600)],

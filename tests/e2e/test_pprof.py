@@ -11,7 +11,7 @@ from pathlib import Path
 import austin_sums
 import profiles
 import pytest
-from harness import TIMEOUT, component, expected, run
+from harness import DATA, TIMEOUT, component, expected, run
 from traces import MS
 from views import (
     CONTROLS,
@@ -133,7 +133,14 @@ def test_labels_tell_processes_and_threads_apart(pprof, tmp_path):
     inputs = [path, shop_calls(tmp_path)]
     assert top(pprof, inputs, "time", "-tagfocus=process=^8$") == {"save (b/m.py)": (3 * MS,) * 2}
     assert top(pprof, inputs, "time", "-tagfocus=thread=worker") == {"save (a/m.py)": (MS, MS)}
-    assert len(top(pprof, inputs, "time", "-tagfocus=input=debug")) == 3
+    assert top(pprof, inputs, "time", "-tagfocus=input=debug") == {}
+    assert len(top(pprof, inputs, "traced_time", "-tagfocus=input=debug")) == 3
+
+
+def test_waits_are_those_that_austin_python_reads(pprof):
+    path = DATA / "cases" / "awaits.mojo"
+    found = {name: cum // 1000 for name, (cum, _) in top(pprof, [path], "await").items()}
+    assert found == expected(path)["await_us"]
 
 
 def test_a_very_deep_recursion_keeps_its_own_time(pprof, tmp_path):

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import time
 
 import pytest
 from harness import DATA, ROOT, environment, events, named, pypi_tool
@@ -220,6 +221,7 @@ def test_one_timeline_merges_three_views_of_one_run(installed, tmp_path):
     (tools / "babeltrace2").chmod(0o755)
     env = installed.env | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "TZ": "UTC"}
 
+    started = time.time_ns()
     call(EXAMPLES / "one-timeline" / "run", cwd=tmp_path, env=env)
     merged = events(tmp_path / "timeline" / "merged")
 
@@ -231,5 +233,5 @@ def test_one_timeline_merges_three_views_of_one_run(installed, tmp_path):
     # Austin can give a function the name of freed code, so no single name is certain.
     sampled = {frame["function"] for sample in samples for frame in sample["frames"]}
     assert sampled & {"count_in_python", "count_in_c"}
-    started = call("date", "-f", tmp_path / "timeline" / "started", "+%s%N").stdout
-    assert samples[0]["@time"] >= int(started)
+    written = (tmp_path / "timeline" / "profile.mojo").stat().st_mtime_ns
+    assert started <= samples[0]["@time"] <= samples[-1]["@time"] <= written

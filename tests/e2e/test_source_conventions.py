@@ -29,7 +29,7 @@ def test_a_file_is_found_by_its_content(path, tmp_path):
 
 def test_a_directory_gives_its_profiles_traces_and_ctf_and_nothing_else(tmp_path):
     (tmp_path / "a" / "b").mkdir(parents=True)
-    shutil.copy(PROFILE, tmp_path / "a" / "b" / "one")
+    shutil.copy2(PROFILE, tmp_path / "a" / "b" / "one")
     shutil.copy(TRACE, tmp_path / "a" / "two")
     shutil.copytree(RECORDING, tmp_path / "lttng")
     (tmp_path / "empty.mojo").touch()
@@ -59,7 +59,7 @@ def test_a_ctf_trace_is_never_claimed(path):
 
 def test_all_three_kinds_of_input_share_one_sorted_timeline():
     mixed = events(PROFILE, TRACE, RECORDING)
-    apart = events(PROFILE) + events(TRACE) + events(RECORDING)
+    apart = events(PROFILE, *params(start_time="mtime")) + events(TRACE) + events(RECORDING)
     assert mixed == sorted(apart, key=lambda event: event["@time"])
 
 

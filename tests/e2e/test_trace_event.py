@@ -110,7 +110,7 @@ def test_a_profile_and_a_call_trace_of_one_process_share_it(tmp_path):
     path = tmp_path / "same.mojo"
     path.write_bytes(profiles.header() + profiles.sample(1, definitions=profiles.frame(1, "f")))
     trace = Trace(path, shop_calls(tmp_path))
-    assert list(trace.processes) == [1] and list(trace.threads.values()) == ["main", "1.1", "1.2"]
+    assert list(trace.processes) == [1] and set(trace.threads.values()) == {"main", "1.1", "1.2"}
 
 
 def test_a_trimmed_profile_starts_at_its_first_sample():

@@ -98,7 +98,7 @@ def test_a_profile_has_trees_for_threads_and_tasks(tmp_path):
     assert "  335 ms    log_loop (spider.py)\n  335 ms  } Thread.run\n" in text
     assert "Task spider-57 of thread MainThread in process 4007" in text
     assert view("tree", path, *params(frames="inline")) == text
-    assert view("tree", path, shop_calls(tmp_path)) == text + "\n" + SHOP_TREE
+    assert view("tree", path, shop_calls(tmp_path)) == SHOP_TREE + "\n" + text
 
 
 def test_color_is_for_terminals(tmp_path):

@@ -103,11 +103,13 @@ void TextParser::parse_line(const Line& line)
     if (text.empty()) {
         return;
     }
-    // An editor may drop the last line end, but here the number before it may lack digits.
-    if (!line.is_ended && text_.was_cut_short()) {
+    // Austin ends every line, so the number at the end of an unended sample may lack digits.
+    const auto metadata = parse_metadata(text);
+    const bool may_lack_digits = !metadata && text.starts_with('P') && line.text.ends_with(text) &&
+                                 absl::ascii_isdigit(static_cast<unsigned char>(text.back()));
+    if (!line.is_ended && (may_lack_digits || text_.was_cut_short())) {
         return note_cut();
     }
-    const auto metadata = parse_metadata(text);
     if (metadata ? add_metadata(*metadata) : add_sample(text)) {
         return;
     }

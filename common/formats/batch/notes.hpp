@@ -28,6 +28,8 @@ enum class NoteKind : std::uint8_t {
     Progress,
     /// The recorder has sent everything.
     End,
+    /// The process whose end follows ran for `number` ns, and waited `detail` ns for a processor.
+    ProcessorTime,
 };
 
 struct Note {

@@ -160,12 +160,20 @@ void Reader::play_note(const model::Origin& origin, const Note& note)
     switch (note.kind) {
     case NoteKind::ProcessStart:
         return handler_.on_process_start(stamp, {pid, note.text});
-    case NoteKind::ProcessEnd:
-        return handler_.on_process_end(
-            stamp, {pid,
-                    static_cast<model::EndCause>(std::min(
-                        note.number, static_cast<std::uint64_t>(model::EndCause::Unknown))),
-                    static_cast<std::int32_t>(note.detail)});
+    case NoteKind::ProcessorTime:
+        process_ends_[{origin.index, note.pid}] = {.cpu_ns = static_cast<std::int64_t>(note.number),
+                                                   .cpu_wait_ns =
+                                                       static_cast<std::int64_t>(note.detail)};
+        return;
+    case NoteKind::ProcessEnd: {
+        const auto begun = process_ends_.extract({origin.index, note.pid});
+        model::ProcessEnd end = begun ? begun.mapped() : model::ProcessEnd{};
+        end.pid = pid;
+        end.cause = static_cast<model::EndCause>(
+            std::min(note.number, static_cast<std::uint64_t>(model::EndCause::Unknown)));
+        end.code = static_cast<std::int32_t>(note.detail);
+        return handler_.on_process_end(stamp, end);
+    }
     case NoteKind::ThreadEnd:
         if (const auto writer = writers_.find({origin.index, note.number});
             writer != writers_.end() && writer->second.waiting.empty()) {

@@ -88,6 +88,8 @@ private:
         saved_functions_;
     /// By pid and tid.
     absl::flat_hash_map<std::pair<Key, std::uint64_t>, std::string> latest_names_;
+    /// By pid: what is known of an end that is about to come.
+    absl::flat_hash_map<Key, model::ProcessEnd> process_ends_;
     /// For version 1: the latest program of each pid.
     absl::flat_hash_map<Key, std::uint64_t> programs_;
 };

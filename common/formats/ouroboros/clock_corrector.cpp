@@ -20,6 +20,21 @@ std::int64_t shifted(std::int64_t time, std::int64_t shift)
     return std::min(base::saturating_add(time, shift), base::latest_time);
 }
 
+/// Notes an entry that is behind, and returns the shift if it shows that the clock was set back.
+///
+/// A writer reads the clock, renders the arguments, and then writes. Calls that the rendering makes
+/// are written first, so late entries come in falling time. Only a clock runs on from behind.
+std::optional<std::int64_t> confirm_step(std::optional<Suspect>& suspect, Suspect entry)
+{
+    if (suspect && entry.written > suspect->written) {
+        const std::int64_t shift = suspect->shift;
+        suspect.reset();
+        return shift;
+    }
+    suspect = entry;
+    return std::nullopt;
+}
+
 } // namespace
 
 std::int64_t ClockCorrector::correct(const RecordedTime& recorded,
@@ -44,21 +59,31 @@ std::int64_t ClockCorrector::correct(const RecordedTime& recorded,
     // Shifts apply only while they are needed, so times are true again after a long enough pause.
     const std::int64_t written = time;
     const std::uint64_t earlier_steps = steps_back_;
-    if (time < least_in_file) {
-        if (shifted(written, shift_) < least_in_file) {
-            shift_ = std::max(reached, thread.last_event) - written;
-            ++steps_back_;
+    if (time >= least_in_file || shifted(written, shift_) >= least_in_file) {
+        time = time < least_in_file ? shifted(written, shift_) : time;
+        suspect_.reset();
+    } else {
+        const Suspect entry{written, std::max(reached, thread.last_event) - written};
+        const auto shift = confirm_step(suspect_, entry);
+        if (!shift) {
+            return thread.last_entry = std::max(reached, thread.last_entry);
         }
+        shift_ = *shift;
         time = shifted(written, shift_);
+        ++steps_back_;
     }
     high_ = std::max(high_, time);
     // A step that only one thread sees may be a wrong `d`, and must not move the others.
-    if (time < least_in_thread) {
-        if (shifted(written, thread.shift) < least_in_thread) {
-            thread.shift = std::max(reached, thread.last_event) - written;
-            steps_back_ = earlier_steps + 1;
-        }
+    if (time >= least_in_thread || shifted(written, thread.shift) >= least_in_thread) {
+        time = time < least_in_thread ? shifted(written, thread.shift) : time;
+        thread.suspect.reset();
+    } else if (const auto shift = confirm_step(
+                   thread.suspect, {written, std::max(reached, thread.last_event) - written})) {
+        thread.shift = *shift;
         time = shifted(written, thread.shift);
+        steps_back_ = earlier_steps + 1;
+    } else {
+        time = std::max(time, thread.last_entry);
     }
     thread.last_entry = time;
     return time;
@@ -76,7 +101,10 @@ std::int64_t ClockCorrector::undo_slip(std::int64_t time, std::int64_t following
     if (time > high_ && time - high_ > one_second / 2 && fits(time - one_second)) {
         return time - one_second;
     }
-    return time < thread.last_entry && fits(time + one_second) ? time + one_second : time;
+    // An entry that was merely written late would, a second on, lie ahead of both neighbours.
+    const std::int64_t later = time + one_second;
+    return time < thread.last_entry && fits(later) && later <= std::max(following, high_) ? later
+                                                                                          : time;
 }
 
 } // namespace babelcall::ouroboros

@@ -7,6 +7,13 @@
 
 namespace babelcall::ouroboros {
 
+/// An entry that was behind, and may only have been written late.
+struct Suspect {
+    std::int64_t written;
+    /// What times need from that entry on, if the clock was set back after all.
+    std::int64_t shift;
+};
+
 /// What is known of one thread's time.
 struct ThreadClock {
     /// The corrected `t` of its last entry.
@@ -15,6 +22,7 @@ struct ThreadClock {
     std::int64_t last_event = 0;
     /// What its times needed when they last stepped back.
     std::int64_t shift = 0;
+    std::optional<Suspect> suspect;
 };
 
 /// Makes entries' wall-clock times run forward. It undoes the repeated hour of daylight saving,
@@ -36,6 +44,8 @@ private:
     /// The latest entry on any thread.
     std::int64_t high_ = 0;
     std::int64_t shift_ = 0;
+    /// One that is far behind all threads.
+    std::optional<Suspect> suspect_;
     std::uint64_t steps_back_ = 0;
 };
 

@@ -18,7 +18,7 @@ public:
         "input, every event received is readable.",
         components::trace_sink_params};
 
-    explicit CtfSink(const bt2::Setup& setup) : TraceSink{setup, bt2::Reads::Events} {}
+    explicit CtfSink(const bt2::Setup& setup) : TraceSink{setup, bt2::Role::Plain} {}
 
 private:
     struct OpenStream {

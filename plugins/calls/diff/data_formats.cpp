@@ -57,6 +57,26 @@ void write_row(text::JsonWriter& json, const Row& row, analysis::Grouping groupi
     });
 }
 
+void write_verdict(text::JsonWriter& json, const std::optional<Gate::Verdict>& verdict)
+{
+    constexpr std::array<std::string_view, 3> outcomes{"passed", "failed", "inconclusive"};
+    json.member("verdict",
+                verdict ? std::optional{outcomes.at(static_cast<std::size_t>(verdict->outcome))}
+                        : std::nullopt);
+    json.array_member(
+        "causes", verdict ? verdict->causes : std::vector<Row>{}, [&](const Row& row) {
+            json.object([&] {
+                json.member("function", row.function
+                                            ? std::optional{std::string_view{row.function->name}}
+                                            : std::nullopt);
+                json.member("file", row.file);
+                write_change(json, row);
+                json.member("data_needed",
+                            row.data_needed > 0 ? std::optional{row.data_needed} : std::nullopt);
+            });
+        });
+}
+
 } // namespace
 
 void write_json(const Result& result, std::size_t limit, io::Output& output)
@@ -69,7 +89,8 @@ void write_json(const Result& result, std::size_t limit, io::Output& output)
     json.array_member("base_inputs", result.base_inputs);
     json.array_member("new_inputs", result.new_inputs);
     json.member("base_scale", comparison.base_scale);
-    json.member("failed", result.verdict ? std::optional{result.verdict->fails()} : std::nullopt);
+    json.member("failed", result.verdict ? std::optional{result.has_failed()} : std::nullopt);
+    write_verdict(json, result.verdict);
     json.key("total");
     json.object([&] { write_change(json, comparison.whole); });
     json.array_member("functions", first_rows(comparison, limit), [&](const Row& row) {

@@ -1,8 +1,10 @@
 #include "diff/diff_sink.hpp"
 
+#include <filesystem>
 #include <set>
 
 #include "base/error.hpp"
+#include "diff/renames.hpp"
 #include "text/escape.hpp"
 
 namespace babelcall::plugin {
@@ -22,7 +24,8 @@ DiffSink::DiffSink(const bt2::Setup& setup)
       format_{setup.params.choice<Format>("format").value_or(Format::Text)},
       limit_{setup.params.count("limit").value_or(format_ == Format::Text ? rows_in_text : 0)},
       gate_{setup.params.string("fail-above")},
-      collector_{{.by_line = grouping_ == Grouping::Line || format_ == Format::Html}}
+      collector_{{.by_line = grouping_ == Grouping::Line || format_ == Format::Html,
+                  .has_awaits = metric_ == analysis::Metric::Await}}
 {
     if (format_ == Format::Html && grouping_ != Grouping::Function) {
         throw base::Error{"format=\"html\" draws functions, and lists the lines of each. For "
@@ -60,7 +63,24 @@ analysis::Metric DiffSink::choose_metric() const
     return metric;
 }
 
-void DiffSink::write(const diff::Result& result)
+// A run that lacks one of its files would seem faster. A filter may have emptied it on purpose.
+void DiffSink::refuse_empty_inputs()
+{
+    absl::flat_hash_set<std::string_view> paths;
+    for (const analysis::CallTree::Root& root : collector_.tree().roots()) {
+        paths.insert(root.origin->path);
+    }
+    for (const events::Origins::Input& input : decoder().origins().inputs()) {
+        std::error_code error;
+        if (!paths.contains(input.path) && !spans().has_conditions() &&
+            std::filesystem::is_regular_file(input.path, error)) {
+            throw base::Error{"`{}` has no calls or samples, so `fail-above` cannot judge its run",
+                              text::printable(input.path)};
+        }
+    }
+}
+
+void DiffSink::write(const diff::Result& result, const diff::Paired& paired)
 {
     const std::size_t limit = limit_ == 0 ? SIZE_MAX : limit_;
     switch (format_) {
@@ -71,7 +91,8 @@ void DiffSink::write(const diff::Result& result)
     case Format::Csv:
         return diff::write_csv(result, limit, output());
     case Format::Html:
-        return diff::write_html(result, spans().catalog(), collector_.tree(), runs_, output());
+        return diff::write_html(result, paired, spans().catalog(), collector_.tree(), runs_,
+                                output());
     }
 }
 
@@ -81,25 +102,34 @@ void DiffSink::write_view()
     components::warn_of_missing_spans(log(), spans());
     const analysis::Metric metric = choose_metric();
     diff::FunctionMatches matches{spans().catalog(), collector_.tree(), runs_};
-    const auto compare_by = [&](Grouping grouping) {
-        return diff::compare({metric, grouping, normalizes_}, collector_, runs_, matches);
+    const auto compare_by = [&](Grouping grouping,
+                                std::span<const analysis::Function* const> functions = {}) {
+        return diff::compare({metric, grouping, normalizes_}, collector_, runs_, matches,
+                             functions);
     };
     const diff::Comparison comparison = compare_by(grouping_);
+    diff::Paired paired{};
+    if (gate_ || format_ == Format::Html) {
+        paired.functions = diff::follow_renames(
+            collector_.tree(),
+            grouping_ == Grouping::Function ? comparison : compare_by(Grouping::Function), runs_,
+            matches);
+        paired.comparison = compare_by(Grouping::Function, paired.functions);
+    }
     diff::Result result{comparison,         matches,       runs_.names(true),
                         runs_.names(false), is_complete(), std::nullopt};
     // A reading that stopped early fails anyway, and proves nothing.
     if (gate_ && is_complete()) {
-        result.verdict = grouping_ == Grouping::Function
-                             ? gate_->judge(comparison)
-                             : gate_->judge(compare_by(Grouping::Function));
+        refuse_empty_inputs();
+        result.verdict = gate_->judge(paired.comparison);
     }
-    if (!result.verdict || !result.verdict->fails()) {
-        write(result);
+    if (!result.has_failed()) {
+        write(result, paired);
         return;
     }
-    const std::string failure = text::printable(diff::describe_verdict(result));
+    const std::string failure = text::printable(diff::describe_verdict(result).front());
     try {
-        write(result);
+        write(result, paired);
         output().commit();
     } catch (const io::ClosedPipe&) {
         // A reader that leaves early must not turn a failure into success.

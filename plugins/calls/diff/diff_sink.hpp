@@ -44,7 +44,8 @@ private:
 
     void write_view() override;
     analysis::Metric choose_metric() const;
-    void write(const diff::Result& result);
+    void refuse_empty_inputs();
+    void write(const diff::Result& result, const diff::Paired& paired);
 
     std::string base_;
     std::optional<analysis::Metric> metric_;

@@ -1,6 +1,9 @@
 #include "diff/gate.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <string>
 
 #include <absl/strings/numbers.h>
 
@@ -12,8 +15,6 @@ namespace {
 
 /// A function matters if its growth alone is this share of the base run.
 constexpr double share_that_matters = 0.02;
-/// A function with less than this share of its weight in the other run has appeared or vanished.
-constexpr double remnant = 0.1;
 
 } // namespace
 
@@ -30,34 +31,54 @@ Gate::Gate(std::string_view limit)
     }
 }
 
+bool Gate::is_explained_by_waiting(const Comparison& comparison, const Verdict& verdict) const
+{
+    if (!comparison.processor_times) {
+        return false;
+    }
+    const auto& [base, current] = *comparison.processor_times;
+    // One thread's wait holds up every thread that waits for it.
+    const double delay_ns = (current.wait_ns - comparison.base_scale * base.wait_ns) *
+                            static_cast<double>(std::max<std::size_t>(comparison.new_threads, 1));
+    return 100 * current.cpu_ns <= (100 + percent_) * comparison.base_scale * base.cpu_ns &&
+           std::ranges::all_of(verdict.causes, [&](const Row& row) {
+               const double base_ns = static_cast<double>(row.current.self_ns) - row.self;
+               return row.self - percent_ / 100 * base_ns <= delay_ns;
+           });
+}
+
 Gate::Verdict Gate::judge(const Comparison& comparison) const
 {
-    const auto base_of = [&](const Change& change) {
-        return comparison.base_scale * static_cast<double>(change.base.self(comparison.metric));
+    const auto weight_of = [&](const Figures& figures) {
+        return static_cast<double>(figures.self(comparison.metric));
     };
-    const auto has_grown = [&](const Change& change) {
-        return change.is_significant && 100 * change.self > percent_ * base_of(change);
-    };
-    Verdict verdict{percent_, has_grown(comparison.whole)};
-    const auto new_of = [&](const Change& change) {
-        return static_cast<double>(change.current.self(comparison.metric));
-    };
-    const auto adjusted_base_of = [&](const Change& change) {
-        return new_of(change) - change.adjusted;
-    };
-    // A function that was renamed, or that the profiler mislabelled, vanishes as another appears.
-    double vanished = 0;
-    for (const Row& row : comparison.rows) {
-        vanished -= new_of(row) < remnant * adjusted_base_of(row) ? row.adjusted : 0;
+    const double least_growth = share_that_matters * comparison.base_work *
+                                (weight_of(comparison.whole.current) - comparison.whole.adjusted);
+    std::vector<Row> grown{Row{comparison.whole}};
+    std::ranges::copy_if(comparison.rows, std::back_inserter(grown),
+                         [&](const Row& row) { return row.self >= least_growth; });
+    std::erase_if(grown, [&](const Row& row) {
+        return 100 * row.self <= percent_ * comparison.base_scale * weight_of(row.base);
+    });
+    Verdict verdict{percent_};
+    std::ranges::copy_if(grown, std::back_inserter(verdict.causes), [&](const Row& row) {
+        return row.is_significant && (!row.function || row.adjusted >= least_growth);
+    });
+    if (verdict.causes.empty()) {
+        verdict.outcome = grown.empty() ? Outcome::Passed : Outcome::Inconclusive;
+        verdict.causes = std::move(grown);
+        return verdict;
     }
-    for (const Row& row : comparison.rows) {
-        const double inherited = adjusted_base_of(row) < remnant * new_of(row) ? vanished : 0;
-        const double growth = row.adjusted - inherited;
-        if (has_grown(row) && 100 * growth > percent_ * inherited &&
-            growth >= share_that_matters * adjusted_base_of(comparison.whole)) {
-            verdict.functions.push_back(row);
-        }
+    verdict.lacked_processors = is_explained_by_waiting(comparison, verdict);
+    verdict.outcome = verdict.lacked_processors ? Outcome::Inconclusive : Outcome::Failed;
+
+    Activity likeliest = Activity::Waits;
+    for (const Row& row : verdict.causes) {
+        likeliest = row.function ? std::min(likeliest, row.activity) : likeliest;
     }
+    const auto follows = [&](const Row& row) { return row.activity > likeliest; };
+    std::ranges::copy_if(verdict.causes, std::back_inserter(verdict.followers), follows);
+    std::erase_if(verdict.causes, follows);
     return verdict;
 }
 

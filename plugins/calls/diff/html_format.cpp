@@ -5,7 +5,7 @@
 
 namespace babelcall::plugin::diff {
 
-void write_html(const Result& result, const analysis::Catalog& catalog,
+void write_html(const Result& result, const Paired& paired, const analysis::Catalog& catalog,
                 const analysis::CallTree& tree, const Runs& runs, io::Output& output)
 {
     PageComparison comparison;
@@ -19,9 +19,15 @@ void write_html(const Result& result, const analysis::Catalog& catalog,
             comparison.significant.push_back(row.function);
         }
     }
+    comparison.paired = paired.functions;
+    for (const Row& row : paired.comparison.rows) {
+        if (row.is_significant) {
+            comparison.significant_pairs.push_back(row.function);
+        }
+    }
     comparison.notices.push_back(fmt::to_string(fmt::join(notes_on(result.comparison), " ")));
     if (result.verdict) {
-        comparison.notices.push_back(describe_verdict(result) + ".");
+        comparison.notices.push_back(fmt::format("{}.", fmt::join(describe_verdict(result), ". ")));
     }
     std::vector<std::string> labels;
     for (const analysis::Function& function : catalog.functions()) {

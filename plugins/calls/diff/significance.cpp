@@ -43,6 +43,61 @@ double variance_of_unseen_call(const Change& change)
     return squared(std::min(mean(change.base), mean(change.current)) / 2);
 }
 
+/// What Student's t must exceed to be as rare as three standard errors. It is Wallace's formula
+/// (1959), within 2% from three degrees of freedom up, and stricter below.
+double critical_t(double degrees)
+{
+    const double z = standard_errors * (8 * degrees + 3) / (8 * degrees + 1);
+    return std::sqrt(degrees * std::expm1(squared(z) / degrees));
+}
+
+/// The spread of a few calls is itself uncertain, and that of times grows with their mean. So
+/// this is Student's test on the ratio, with `times` the calls that there are.
+bool exceeds_spread_of_calls(const Change& change, double scale, double times)
+{
+    if (change.base.calls == 0 || change.current.calls == 0 || change.base.self_ns == 0 ||
+        change.current.self_ns == 0 || change.base.calls + change.current.calls == 2) {
+        return true;
+    }
+    double deviations = 0;
+    double inverse_calls = 0;
+    double degrees = -2;
+    for (const Figures* const run : {&change.base, &change.current}) {
+        const auto calls = static_cast<double>(run->calls);
+        deviations += run->deviations / squared(static_cast<double>(run->self_ns) / calls);
+        inverse_calls += 1 / calls;
+        degrees += calls;
+    }
+    const double ratio = static_cast<double>(change.current.self_ns) /
+                         (scale * static_cast<double>(change.base.self_ns));
+    return std::abs(std::log(ratio)) > critical_t((degrees + 2) * times - 2) *
+                                           std::sqrt(deviations / degrees * inverse_calls / times);
+}
+
+/// The spread of a total of calls, with Welch and Satterthwaite's degrees of freedom.
+class SpreadOfTotal {
+public:
+    void add(const Figures& figures)
+    {
+        if (const auto calls = static_cast<double>(figures.calls); calls > 1) {
+            const double variance = figures.deviations * calls / (calls - 1);
+            variance_ += variance;
+            uncertainty_ += squared(variance) / (calls - 1);
+        }
+    }
+
+    double margin(double times) const
+    {
+        return variance_ > 0 ? critical_t(times * squared(variance_) / uncertainty_) *
+                                   std::sqrt(variance_ / times)
+                             : 0;
+    }
+
+private:
+    double variance_ = 0;
+    double uncertainty_ = 0;
+};
+
 class Scales {
 public:
     explicit Scales(const Comparison& comparison)
@@ -62,7 +117,9 @@ public:
 
     double shown() const { return shown_; }
 
-    void weigh(Change& change) const
+    /// `exceeds_spread(times)` is the test for calls, given that many times the data.
+    template <typename Test>
+    void weigh(Change& change, Test exceeds_spread) const
     {
         const auto difference = [](std::uint64_t base, std::uint64_t current, double scale) {
             const double exact = static_cast<double>(current) - scale * static_cast<double>(base);
@@ -74,10 +131,18 @@ public:
         change.adjusted =
             difference(change.base.self(metric_), change.current.self(metric_), busy_);
 
-        change.is_significant =
-            change.self * change.adjusted > 0 &&
-            std::abs(change.self) > margin(change, shown_, compares_shares_) &&
-            std::abs(change.adjusted) > margin(change, busy_, may_compare_shares_);
+        constexpr unsigned most_data = 1024;
+        for (unsigned times = 1; times <= most_data && change.self * change.adjusted > 0;
+             times *= 2) {
+            const double gain = std::sqrt(times);
+            if (gain * std::abs(change.self) > margin(change, shown_, compares_shares_) &&
+                gain * std::abs(change.adjusted) > margin(change, busy_, may_compare_shares_) &&
+                exceeds_spread(times)) {
+                change.data_needed = times;
+                break;
+            }
+        }
+        change.is_significant = change.data_needed == 1;
     }
 
 private:
@@ -106,30 +171,36 @@ private:
 
 } // namespace
 
-double variance_of_calls(const analysis::GroupTotals& sums)
+void set_spread_of_calls(Figures& figures, const analysis::GroupTotals& sums)
 {
     const auto self_ns = static_cast<double>(sums.calls.self_ns);
     const auto calls = static_cast<double>(std::max(sums.calls.calls, {1}));
     // The time of calls without a duration shows no spread, so it is taken to vary by a quarter.
     const double unrecorded_ns = static_cast<double>(sums.own.time_ns) - self_ns;
-    return std::max(sums.calls.self_ns_squared - squared(self_ns) / calls, 0.0) +
-           squared(unrecorded_ns / 4);
+    figures.deviations = std::max(sums.calls.self_ns_squared - squared(self_ns) / calls, 0.0);
+    figures.variance = figures.deviations + squared(unrecorded_ns / 4);
 }
 
 void weigh_changes(Comparison& comparison)
 {
+    Change& whole = comparison.whole;
+    SpreadOfTotal spread;
     for (Row& row : comparison.rows) {
         const double unseen = variance_of_unseen_call(row);
-        for (Change* const change : {static_cast<Change*>(&row), &comparison.whole}) {
-            change->base.variance += unseen;
-            change->current.variance += unseen;
+        for (const auto run : {&Change::base, &Change::current}) {
+            (row.*run).variance += unseen;
+            if (!comparison.is_mixed) {
+                (whole.*run).variance += unseen;
+                spread.add(row.*run);
+            }
         }
     }
     const Scales scales{comparison};
     comparison.base_scale = scales.shown();
-    scales.weigh(comparison.whole);
+    scales.weigh(whole, [&](double times) { return std::abs(whole.self) > spread.margin(times); });
     for (Row& row : comparison.rows) {
-        scales.weigh(row);
+        scales.weigh(
+            row, [&](double times) { return exceeds_spread_of_calls(row, scales.shown(), times); });
     }
 }
 

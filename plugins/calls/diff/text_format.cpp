@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -16,8 +17,8 @@ using analysis::Metric;
 
 std::string_view noun_of(Metric metric)
 {
-    return std::array{"time", "CPU time", "allocation", "garbage collection time"}.at(
-        static_cast<std::size_t>(metric));
+    return std::array{"time", "CPU time", "allocation", "garbage collection time", "time awaited"}
+        .at(static_cast<std::size_t>(metric));
 }
 
 std::string weight_text(double weight, Metric metric)
@@ -123,6 +124,16 @@ std::vector<std::string> notes_on(const Comparison& comparison)
                                                                    : ", not significant";
     std::vector notes{fmt::format("Total {}: {}{}.", noun_of(comparison.metric),
                                   growth_phrase(whole, comparison.metric, 1), significance)};
+    if (comparison.is_mixed) {
+        notes.emplace_back("That is the time of the samples, which the traced calls may repeat.");
+    }
+    if (comparison.processor_times) {
+        const auto& [base, current] = *comparison.processor_times;
+        notes.push_back(fmt::format(
+            "CPU time: {} -> {}. Wait for a processor: {} -> {}.",
+            weight_text(base.cpu_ns, Metric::Time), weight_text(current.cpu_ns, Metric::Time),
+            weight_text(base.wait_ns, Metric::Time), weight_text(current.wait_ns, Metric::Time)));
+    }
     if (comparison.is_normalized) {
         notes.push_back(
             fmt::format("Shares are compared: the base run's figures are multiplied by {:.3g}.",
@@ -138,29 +149,53 @@ std::vector<std::string> notes_on(const Comparison& comparison)
     return notes;
 }
 
-std::string describe_verdict(const Result& result)
+std::vector<std::string> describe_verdict(const Result& result)
 {
-    const Gate::Verdict& verdict = result.verdict.value();
+    if (!result.verdict) {
+        return {};
+    }
+    const Gate::Verdict& verdict = *result.verdict;
     const Comparison& comparison = result.comparison;
-    if (!verdict.fails()) {
-        return fmt::format("Passed: nothing that matters grew significantly by more than {:g}%",
-                           verdict.percent);
-    }
-    std::vector<std::string> culprits;
-    const auto add = [&](std::string_view name, const Change& change) {
-        culprits.push_back(fmt::format(
-            "{} [{}]", name, growth_phrase(change, comparison.metric, comparison.base_scale)));
+    constexpr std::size_t most_named = 5;
+    const auto list = [&](const std::vector<Row>& rows) {
+        std::vector<std::string> names(rows.size());
+        std::ranges::transform(rows, names.begin(), [&](const Row& row) {
+            return fmt::format("{} [{}]",
+                               row.function ? label_of(row, Grouping::Function, result.matches)
+                                            : "the total",
+                               growth_phrase(row, comparison.metric, comparison.base_scale));
+        });
+        return listed(names, most_named);
     };
-    if (verdict.has_total_grown) {
-        add("the total", comparison.whole);
+    const std::string_view noun = noun_of(comparison.metric);
+    if (verdict.outcome == Gate::Outcome::Passed) {
+        return {
+            fmt::format("Passed: nothing that matters grew by more than {:g}%", verdict.percent)};
     }
-    for (const Row& row : verdict.functions) {
-        add(label_of(row, Grouping::Function, result.matches), row);
+    if (verdict.outcome == Gate::Outcome::Failed) {
+        std::vector sentences{fmt::format("Failed: {} grew significantly by more than {:g}% in {}",
+                                          noun, verdict.percent, list(verdict.causes))};
+        if (!verdict.followers.empty()) {
+            sentences.push_back("Threads that may only have waited for that took longer in " +
+                                list(verdict.followers));
+        }
+        return sentences;
     }
-    constexpr std::size_t most_culprits = 5;
-    return fmt::format("Failed: {} grew significantly by more than {:g}% in {}",
-                       noun_of(comparison.metric), verdict.percent,
-                       listed(culprits, most_culprits));
+    unsigned times = 1;
+    for (const Row& row :
+         std::span{verdict.causes}.first(std::min(most_named, verdict.causes.size()))) {
+        times = std::max(times, row.data_needed);
+    }
+    const bool was_busy = comparison.base_lateness + comparison.new_lateness > 0;
+    return {fmt::format("Inconclusive: {} grew by more than {:g}% in {}", noun, verdict.percent,
+                        list(verdict.causes)),
+            verdict.lacked_processors
+                ? "CPU time did not, and the wait for a processor explains the change. Record "
+                  "again on a quieter machine"
+            : times > 1
+                ? fmt::format("That may be chance. About {} times as much data would tell", times)
+            : was_busy ? "A busy machine may explain that. Record again on a quieter one"
+                       : "That may be chance. It would take over 1,000 times as much data to tell"};
 }
 
 void write_text(const Result& result, std::size_t limit, io::Output& output)
@@ -175,8 +210,9 @@ void write_text(const Result& result, std::size_t limit, io::Output& output)
         output.print("{}\n", note);
     }
     write_rows(result, limit, output);
-    if (result.verdict) {
-        output.print("\n{}.\n", text::printable(describe_verdict(result)));
+    output.write(result.verdict ? "\n" : "");
+    for (const std::string& sentence : describe_verdict(result)) {
+        output.print("{}.\n", text::printable(sentence));
     }
 }
 

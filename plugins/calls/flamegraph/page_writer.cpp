@@ -78,6 +78,7 @@ private:
                 json_.member("process", root.thread->process->index);
                 json_.member("name", text::printable(analysis::label_of(*root.thread)));
                 json_.member("calls_cross", root.thread->calls_cross);
+                json_.member("is_sampled", root.is_sampled);
             });
         });
     }
@@ -95,6 +96,7 @@ private:
             json_.object([&] {
                 json_.member("name", text::printable(analysis::label_of(*root.origin)));
                 json_.member("calls_cross", !root.is_sampled && crossing.contains(root.origin));
+                json_.member("is_sampled", root.is_sampled);
                 json_.member("is_base", comparison.is_base[index++]);
             });
         });
@@ -103,8 +105,12 @@ private:
             json_.member("base_scale", comparison.base_scale);
             write_array("notices", comparison.notices,
                         [&](const std::string& notice) { json_.value(text::printable(notice)); });
-            write_array("significant", comparison.significant,
-                        [&](const analysis::Function* function) { json_.value(function->index); });
+            const auto write_index = [&](const analysis::Function* function) {
+                json_.value(function ? std::int64_t{function->index} : -1);
+            };
+            write_array("significant", comparison.significant, write_index);
+            write_array("paired", comparison.paired, write_index);
+            write_array("significant_pairs", comparison.significant_pairs, write_index);
         });
     }
 

@@ -20,6 +20,9 @@ struct PageComparison {
     /// By function: the one that stands for it, which is itself or its match in the other run.
     std::span<const analysis::Function* const> representatives;
     std::vector<const analysis::Function*> significant;
+    /// By node: its function once renames are followed. And those of them that are significant.
+    std::span<const analysis::Function* const> paired;
+    std::vector<const analysis::Function*> significant_pairs;
     std::vector<std::string> notices;
 };
 

@@ -29,7 +29,8 @@ GraphSink::GraphSink(const bt2::Setup& setup)
 
 void GraphSink::write(const analysis::CallTree& tree, analysis::Metric metric)
 {
-    graph::Graph graph{metric, is_complete(), tree.total_weight(metric), limit_};
+    graph::Graph graph{metric, is_complete(), tree.total_weight(metric, true),
+                       tree.total_weight(metric, false), limit_};
     if (matcher_ || format_ == Format::Json) {
         graph.functions =
             graph::neighbourhoods_of(tree, metric, [&](const analysis::Function& function) {

@@ -27,7 +27,11 @@ void write_json(const Graph& graph, io::Output& output)
     json.object([&] {
         json.member("complete", graph.is_complete);
         json.member("metric", analysis::name_of(graph.metric));
-        json.member(total_key, graph.total);
+        json.member(total_key, graph.total());
+        if (!is_memory) {
+            json.member("sampled_ns", graph.sampled);
+            json.member("traced_ns", graph.traced);
+        }
         write_rows("functions", graph.functions, [&](const Neighbourhood& row) {
             write_figures(row);
             json.member(self_key, row.self);

@@ -26,7 +26,11 @@ public:
         if (!graph_.is_complete) {
             output_.write("Incomplete: the input stopped early\n");
         }
-        output_.print("{}: {} in all\n", analysis::title_of(graph_.metric), amount(graph_.total));
+        output_.print("{}: {}\n", analysis::title_of(graph_.metric),
+                      graph_.sampled > 0 && graph_.traced > 0
+                          ? fmt::format("{} sampled, {} traced. Each share is of its own kind",
+                                        amount(graph_.sampled), amount(graph_.traced))
+                          : amount(graph_.total()) + " in all");
         write_tree();
         for (const Neighbourhood& function : first_rows(graph_.functions, graph_.limit)) {
             write_neighbourhood(function);
@@ -64,7 +68,7 @@ private:
             std::string name(std::min<std::size_t>(row.depth, deepest_indent), ' ');
             name += row.depth > deepest_indent ? fmt::format("[{}] ", row.depth) : "";
             table.add_row([&] {
-                return Cells{amount(row.total), text::human_share(row.total, graph_.total),
+                return Cells{amount(row.total), text::human_share(row.total, graph_.whole_of(row)),
                              amount(row.self), calls_of(row),
                              name + labels_.label_of(*row.function)};
             });
@@ -75,8 +79,9 @@ private:
 
     void write_neighbourhood(const Neighbourhood& function)
     {
-        const std::string figures = fmt::format(": {}, {} of all", amount(function.total),
-                                                text::human_share(function.total, graph_.total));
+        const std::string figures =
+            fmt::format(": {}, {} of all", amount(function.total),
+                        text::human_share(function.total, graph_.whole_of(function)));
         const std::string name = text::printable(labels_.label_of(*function.function));
         Table table{text::elide(name, std::max(width_, 2 * figures.size()) - figures.size()) +
                         figures,

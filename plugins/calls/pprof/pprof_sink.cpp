@@ -25,9 +25,10 @@ std::int64_t to_signed(std::uint64_t value)
     return static_cast<std::int64_t>(std::min<std::uint64_t>(value, INT64_MAX));
 }
 
-struct Figures {
-    Weights own;
+struct Figures : Weights {
     std::uint64_t calls = 0;
+    /// The time of calls, where there are samples too. pprof adds up all that is of one type.
+    std::uint64_t traced_ns = 0;
 };
 
 class TreeEncoder {
@@ -49,7 +50,7 @@ private:
     void write_sample_types()
     {
         const auto add = [&](bool applies, std::string_view type, std::string_view unit,
-                             std::uint64_t Weights::*member, bool is_default = false) {
+                             std::uint64_t Figures::*member, bool is_default = false) {
             if (applies) {
                 writer_.add_sample_type(type, unit, is_default);
                 members_.push_back(member);
@@ -59,12 +60,14 @@ private:
         add(std::ranges::any_of(tree_.roots(), &CallTree::Root::is_sampled), "samples", "count",
             &Weights::samples);
         add(!std::ranges::all_of(tree_.roots(), &CallTree::Root::is_sampled), "calls", "count",
-            nullptr);
+            &Figures::calls);
         add(has_time, "time", "nanoseconds", &Weights::time_ns, true);
+        add(is_mixed_, "traced_time", "nanoseconds", &Figures::traced_ns);
         add(tree_.has(Metric::Cpu), "cpu", "nanoseconds", &Weights::cpu_ns);
         add(tree_.has(Metric::Gc), "gc", "nanoseconds", &Weights::gc_ns);
         add(tree_.has(Metric::Memory), "memory", "bytes", &Weights::allocated_bytes, !has_time);
         add(tree_.has(Metric::Memory), "released", "bytes", &Weights::released_bytes);
+        add(tree_.has(Metric::Await), "await", "nanoseconds", &Weights::await_ns);
     }
 
     // Inputs may be years apart, as a profile has no date, so the longest speaks for all.
@@ -99,11 +102,14 @@ private:
         return location;
     }
 
-    void write_sample(const Figures& figures)
+    void write_sample(Figures figures, bool is_sampled)
     {
+        if (is_mixed_ && !is_sampled) {
+            figures.traced_ns = std::exchange(figures.time_ns, 0);
+        }
         values_.clear();
         for (const auto member : members_) {
-            values_.push_back(to_signed(member ? figures.own.*member : figures.calls));
+            values_.push_back(to_signed(figures.*member));
         }
         if (std::ranges::any_of(values_, std::identity{})) {
             writer_.add_sample(stack_, values_, thread_labels_);
@@ -132,13 +138,13 @@ private:
         } else if (!root.is_sampled && stack_.size() == deepest_call) {
             ++levels_too_deep_;
             Figures& figures = deeper_calls_[location_of(node.site)];
-            figures.own.add(node.own);
+            figures.add(node.own);
             figures.calls += node.calls.calls;
             return true;
         } else {
             stack_.push_back(location_of(node.site));
         }
-        write_sample({node.own, node.calls.calls});
+        write_sample({node.own, node.calls.calls}, root.is_sampled);
         return true;
     }
 
@@ -160,7 +166,7 @@ private:
                     writer_.add_location(writer_.add_function("[deeper calls]", "", 0), 0);
             }
             stack_.insert(stack_.end(), {gap_location_, location});
-            write_sample(figures);
+            write_sample(figures, false);
             stack_.resize(deepest_call);
         }
     }
@@ -168,8 +174,9 @@ private:
     const CallTree& tree_;
     analysis::FunctionLabels labels_;
     pprof::ProfileWriter& writer_;
-    /// By sample type; null for the count of calls.
-    std::vector<std::uint64_t Weights::*> members_;
+    bool is_mixed_ = tree_.is_mixed(Metric::Time);
+    /// By sample type.
+    std::vector<std::uint64_t Figures::*> members_;
     std::vector<std::uint64_t> function_ids_;
     absl::flat_hash_map<std::pair<std::uint32_t, std::int64_t>, std::uint64_t> locations_;
     std::uint64_t gap_location_ = 0;

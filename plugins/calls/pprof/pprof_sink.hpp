@@ -27,7 +27,7 @@ public:
 private:
     void write_view() override;
 
-    analysis::CallTree tree_{{.by_thread = true, .by_line = true}};
+    analysis::CallTree tree_{{.by_thread = true, .by_line = true, .has_awaits = true}};
 };
 
 } // namespace babelcall::plugin

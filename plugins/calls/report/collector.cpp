@@ -23,7 +23,7 @@ typename Map::mapped_type& entry_of(Map& map, std::string_view key)
 } // namespace
 
 Collector::Collector(analysis::Grouping grouping, bool follows_activity)
-    : tree_{{.by_line = grouping == analysis::Grouping::Line}}
+    : tree_{{.by_line = grouping == analysis::Grouping::Line, .has_awaits = true}}
 {
     report_.grouping = grouping;
     if (follows_activity) {
@@ -189,6 +189,13 @@ void Collector::on_sample(const analysis::PlacedSample& sample)
     }
 }
 
+void Collector::on_await(const analysis::Await& await)
+{
+    tree_.on_await(await);
+    input_of(*await.thread.process->origin);
+    add_to(report_.sampled.await_ns, await.time_ns);
+}
+
 void Collector::on_task_position(const analysis::TaskTrack& track, std::int64_t time,
                                  analysis::Sites stack)
 {
@@ -233,9 +240,10 @@ void Collector::on_metadata(const model::Stamp& stamp, const model::Metadata&)
 ProcessRow& Collector::row_of(const analysis::Process& process)
 {
     input_of(*process.origin);
-    const auto [place, is_new] = running_processes_.try_emplace(&process, report_.processes.size());
-    return is_new ? report_.processes.emplace_back(ProcessRow{&process})
-                  : report_.processes[place->second];
+    const auto [place, is_new] = running_processes_.try_emplace(&process, stated_processes_.size());
+    return is_new
+               ? stated_processes_.emplace_back(ProcessRow{.process = &process, .is_stated = true})
+               : stated_processes_[place->second];
 }
 
 void Collector::on_process_start(const analysis::Process& process, const model::ProcessStart& start)
@@ -265,10 +273,31 @@ void Collector::on_loss(const model::Stamp& stamp, const model::Loss& loss)
            loss.count.value_or(0));
 }
 
+void Collector::add_up_processes()
+{
+    std::vector<ProcessRow>& rows = report_.processes = stated_processes_;
+    absl::flat_hash_map<const analysis::Process*, std::size_t> places;
+    for (std::size_t place = 0; place < rows.size(); ++place) {
+        places[rows[place].process] = place;
+    }
+    for (const ThreadRow& thread : threads_) {
+        if (!thread.thread) {
+            continue;
+        }
+        const auto [place, is_new] = places.try_emplace(thread.thread->process, rows.size());
+        ProcessRow& row =
+            is_new ? rows.emplace_back(ProcessRow{thread.thread->process}) : rows[place->second];
+        ++row.threads;
+        (thread.thread->is_sampled ? row.samples : row.calls) += thread.count;
+        add_to(thread.thread->is_sampled ? row.sampled_ns : row.traced_ns, thread.total_ns);
+    }
+}
+
 void Collector::add_up_functions(std::optional<analysis::Metric> metric)
 {
+    const bool is_by_await = metric == analysis::Metric::Await;
     const auto includes = [&](const analysis::CallTree::Root& root) {
-        return !metric || root.has(*metric);
+        return !metric || root.is_of_awaits || (is_by_await ? root.is_sampled : root.has(*metric));
     };
     const bool is_by_file = report_.grouping == analysis::Grouping::File;
     absl::flat_hash_map<std::string_view, Durations> durations_by_file;
@@ -291,7 +320,11 @@ void Collector::add_up_functions(std::optional<analysis::Metric> metric)
         }
     }
     report_.functions.clear();
+    report_.awaits.clear();
     for (const analysis::GroupTotals& sums : totals_by(tree_, report_.grouping, includes)) {
+        if (sums.inclusive.await_ns > 0) {
+            report_.awaits.push_back(sums);
+        }
         FunctionRow row{.function = sums.function, .totals = sums.calls, .line = sums.line};
         if (const auto open = in_flight.find(group_of(sums.function));
             row.is_traced() && open != in_flight.end()) {
@@ -306,7 +339,7 @@ void Collector::add_up_functions(std::optional<analysis::Metric> metric)
             row.spread = is_by_file ? durations_by_file[sums.function->file].spread()
                                     : grown_to(durations_, sums.function->index).spread();
         } else if (const std::uint64_t time_ns = sums.inclusive.time_ns;
-                   sums.inclusive.samples > 0) {
+                   (is_by_await ? sums.inclusive.await_ns : sums.inclusive.samples) > 0) {
             row.totals = {0, 0, time_ns, time_ns, sums.own.time_ns, time_ns};
             row.sampled = sums.inclusive;
             row.sampled_self = sums.own;
@@ -315,6 +348,9 @@ void Collector::add_up_functions(std::optional<analysis::Metric> metric)
         }
         report_.functions.push_back(std::move(row));
     }
+    std::ranges::stable_sort(report_.awaits, std::greater{}, [](const analysis::GroupTotals& sums) {
+        return sums.inclusive.await_ns;
+    });
 }
 
 Report& Collector::report(std::optional<analysis::Metric> metric,
@@ -363,6 +399,7 @@ Report& Collector::report(std::optional<analysis::Metric> metric,
         }
     }
     report_.tasks = tasks_.rows();
+    add_up_processes();
     return report_;
 }
 

@@ -30,6 +30,7 @@ public:
     void on_track_idle(const analysis::Track& track) override;
     void on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark) override;
     void on_sample(const analysis::PlacedSample& sample) override;
+    void on_await(const analysis::Await& await) override;
     void on_task_position(const analysis::TaskTrack& track, std::int64_t time,
                           analysis::Sites stack) override;
     void on_task_waiters(const analysis::Process& process,
@@ -59,6 +60,7 @@ private:
     void switch_to(const analysis::Thread& thread);
     ProcessRow& row_of(const analysis::Process& process);
     void add_up_functions(std::optional<analysis::Metric> metric);
+    void add_up_processes();
     void add_in_flight(InFlightRow row);
     void withdraw_open_calls();
 
@@ -77,6 +79,7 @@ private:
     TimeSpan* latest_span_ = nullptr;
     absl::flat_hash_set<std::pair<std::uint32_t, std::uint32_t>> functions_of_threads_;
     absl::flat_hash_map<const analysis::Thread*, KeptMark> last_marks_;
+    std::vector<ProcessRow> stated_processes_;
     /// The place of each running process's row.
     absl::flat_hash_map<const analysis::Process*, std::size_t> running_processes_;
     /// The numbers of the calls in the latest report that were still open.

@@ -67,7 +67,10 @@ std::string status_of(const ProcessRow& row)
         return signal_name(*signal);
     }
     const auto code = row.code_of(EndCause::Exit);
-    return code ? fmt::format("exit {}", *code) : row.end ? "ended" : "running";
+    return code            ? fmt::format("exit {}", *code)
+           : row.end       ? "ended"
+           : row.is_stated ? "running"
+                           : "";
 }
 
 void cut_to(std::vector<std::string>& lines, std::size_t limit, std::string_view indent = "")
@@ -150,11 +153,52 @@ std::vector<std::string> describe_exits(const Report& report, analysis::Function
 text::Table process_table(const Report& report, std::size_t limit)
 {
     constexpr auto words = text::Table::Kind::Text;
-    text::Table table{"Processes", {{"Process"}, {"Status", words}, {"Command", words}}, limit};
-    for (const ProcessRow& row : report.processes) {
+    constexpr auto figure = text::Table::Kind::Figure;
+    text::Table table{"Processes",
+                      {{"Process"},
+                       {"Threads", figure, 3},
+                       {"Calls"},
+                       {"Traced"},
+                       {"Samples", figure, 2},
+                       {"Sampled"},
+                       {"CPU", figure, 1},
+                       {"CPU wait", figure, 2},
+                       {"Status", words},
+                       {"Command", words}},
+                      limit};
+    std::vector<ProcessRow> rows = report.processes;
+    // The summary says all that is known of a lone process.
+    if (rows.size() == 1 && !rows[0].is_stated) {
+        return table;
+    }
+    if (rows.size() > limit) {
+        std::ranges::stable_sort(rows, std::greater{}, [](const ProcessRow& row) {
+            return std::max(row.traced_ns, row.sampled_ns);
+        });
+    }
+    // Empty cells hide their column.
+    const auto count = [](std::uint64_t number) {
+        return number > 0 ? text::human_count(number) : "";
+    };
+    const auto time = [](std::optional<std::uint64_t> ns) {
+        return ns.value_or(0) > 0 ? text::human_duration(ns.value_or(0)) : "";
+    };
+    for (const ProcessRow& row : rows) {
         table.add_row([&] {
-            return std::vector{std::to_string(row.process->pid.value_or(0)), status_of(row),
-                               row.command.value_or("")};
+            const std::optional<std::int64_t> pid = row.process->pid;
+            const std::string_view input =
+                report.inputs.size() > 1 ? analysis::label_of(*row.process->origin) : "";
+            return std::vector<std::string>{
+                pid ? std::to_string(*pid) : "unknown",
+                count(row.threads),
+                count(row.calls),
+                time(row.traced_ns),
+                count(row.samples),
+                time(row.sampled_ns),
+                time(row.time(&model::ProcessEnd::cpu_ns)),
+                time(row.time(&model::ProcessEnd::cpu_wait_ns)),
+                status_of(row),
+                row.command.value_or(input.empty() ? "" : fmt::format("(in {})", input))};
         });
     }
     return table;

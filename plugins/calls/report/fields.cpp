@@ -13,6 +13,7 @@ std::vector<Field> fields_of(const FunctionRow& row, const Report& report)
         return is_known ? Field{name, value} : Field{name};
     };
     const bool has_cpu = !row.is_traced() && report.has_cpu;
+    const bool has_awaits = !row.is_traced() && !report.awaits.empty();
     std::vector<Field> fields{
         if_known("function", report.grouping != analysis::Grouping::File,
                  std::string_view{row.function->name}),
@@ -43,6 +44,8 @@ std::vector<Field> fields_of(const FunctionRow& row, const Report& report)
         if_known("self_gc_ns", !row.is_traced(), row.sampled_self.gc_ns),
         {"in_flight", row.in_flight},
         {"in_flight_ns", row.in_flight_ns},
+        if_known("await_ns", has_awaits, row.sampled.await_ns),
+        if_known("self_await_ns", has_awaits, row.sampled_self.await_ns),
     };
     if (report.has_source) {
         fields.push_back(row.source ? Field{"source", *row.source} : Field{"source"});

@@ -121,4 +121,23 @@ Table sampled_table(const Report& report, analysis::FunctionLabels& labels, std:
     return table;
 }
 
+Table await_table(const Report& report, analysis::FunctionLabels& labels, std::size_t limit)
+{
+    Table table{"Where tasks waited",
+                {{"Total"},
+                 {"Share", Table::Kind::Figure, 1},
+                 {"Self"},
+                 {words_for(report.grouping).heading, Table::Kind::Text}},
+                limit};
+    for (const analysis::GroupTotals& row : report.awaits) {
+        table.add_row([&] {
+            return Cells{human_duration(row.inclusive.await_ns),
+                         human_share(row.inclusive.await_ns, report.sampled.await_ns),
+                         human_duration(row.own.await_ns),
+                         label_of(*row.function, row.line, report.grouping, labels)};
+        });
+    }
+    return table;
+}
+
 } // namespace babelcall::plugin::report

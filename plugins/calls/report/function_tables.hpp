@@ -10,5 +10,6 @@ namespace babelcall::plugin::report {
 text::Table traced_table(const Report& report, analysis::FunctionLabels& labels, std::size_t limit);
 text::Table sampled_table(const Report& report, analysis::FunctionLabels& labels,
                           std::size_t limit);
+text::Table await_table(const Report& report, analysis::FunctionLabels& labels, std::size_t limit);
 
 } // namespace babelcall::plugin::report

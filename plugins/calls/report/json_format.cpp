@@ -143,6 +143,13 @@ void write_members(JsonWriter& json, const ProcessRow& row)
     json.member("command", row.command);
     json.member("exit_code", row.code_of(model::EndCause::Exit));
     json.member("signal", row.code_of(model::EndCause::Signal));
+    json.member("threads", row.threads);
+    json.member("calls", row.calls);
+    json.member("traced_ns", row.traced_ns);
+    json.member("samples", row.samples);
+    json.member("sampled_ns", row.sampled_ns);
+    json.member("cpu_ns", row.time(&model::ProcessEnd::cpu_ns));
+    json.member("cpu_wait_ns", row.time(&model::ProcessEnd::cpu_wait_ns));
 }
 
 void write_untimed(JsonWriter& json, const Report& report)
@@ -196,6 +203,7 @@ void write_json(const Report& report, std::size_t limit, io::Output& output)
         json.member("traced_ns", report.traced_ns);
         json.member("sampled_ns", report.sampled.time_ns);
         write_sampled(json, report.sampled);
+        json.member("await_ns", report.sampled.await_ns);
         write_rows("inputs", report.inputs);
         write_rows("functions",
                    std::span{report.functions}.first(std::min(limit, report.functions.size())));

@@ -117,9 +117,22 @@ struct CommandRow {
 struct ProcessRow {
     const analysis::Process* process;
     std::optional<std::string> command;
-    /// Empty while it runs.
+    /// Empty while it runs, and where the input does not say.
     std::optional<model::ProcessEnd> end;
+    /// Whether the input tells of the process itself, and not only of its calls or samples.
+    bool is_stated = false;
+    std::uint64_t threads = 0;
+    std::uint64_t calls = 0;
+    std::uint64_t traced_ns = 0;
+    std::uint64_t samples = 0;
+    std::uint64_t sampled_ns = 0;
 
+    std::optional<std::uint64_t> time(std::int64_t model::ProcessEnd::*figure) const
+    {
+        return end && (*end).*figure >= 0
+                   ? std::optional{static_cast<std::uint64_t>((*end).*figure)}
+                   : std::nullopt;
+    }
     std::optional<std::int32_t> code_of(model::EndCause cause) const
     {
         return end && end->cause == cause ? std::optional{end->code} : std::nullopt;
@@ -161,6 +174,8 @@ struct Report {
 
     std::vector<InputRow> inputs;
     std::vector<FunctionRow> functions;
+    /// Where tasks waited, the longest in total first.
+    std::vector<analysis::GroupTotals> awaits;
     /// The longest first.
     std::vector<const ThreadRow*> threads;
     absl::flat_hash_map<const analysis::Thread*, ThreadDetails> thread_details;
@@ -170,7 +185,7 @@ struct Report {
     std::vector<PositionRow> positions;
     std::vector<const TaskRow*> tasks;
     std::vector<CommandRow> commands;
-    /// In order of appearance.
+    /// Those that are stated first, and otherwise in order of appearance.
     std::vector<ProcessRow> processes;
     std::vector<std::string> unrecorded;
     std::map<std::string, std::uint64_t, std::less<>> depth_entries;

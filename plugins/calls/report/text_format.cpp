@@ -82,6 +82,9 @@ public:
         }
         write_table(traced_table(report_, labels_, limit_));
         write_table(sampled_table(report_, labels_, limit_));
+        if (report_.metric != analysis::Metric::Await) {
+            write_table(await_table(report_, labels_, limit_));
+        }
         write_traced_threads();
         write_sampled_threads();
         write_tasks();
@@ -188,7 +191,7 @@ private:
                counted(report_.discarded_packets, "discarded packet"));
         add_if(report_.losses > 0 && !has_lost_count, "an unknown number of discarded events");
         write_phrases(phrases);
-        if (report_.losses > 0 && !report_.processes.empty()) {
+        if (report_.losses > 0 && std::ranges::any_of(report_.processes, &ProcessRow::is_stated)) {
             write_line("Not recorded: the discarded events, for which there was no room");
         }
         for (const std::string& what :

@@ -115,7 +115,9 @@ void SpeedscopeSink::write_profiles()
     }
     json_.key("profiles");
     json_.open('[');
-    sequence_.has_given_up() ? write_summed(totals) : write_in_order(totals);
+    // Tasks wait side by side, so their times have no order.
+    const bool has_order = !sequence_.has_given_up() && metric_ != analysis::Metric::Await;
+    has_order ? write_in_order(totals) : write_summed(totals);
     // A thread that weighs nothing is left out, but speedscope needs one profile.
     std::erase(totals, 0);
     if (totals.empty()) {

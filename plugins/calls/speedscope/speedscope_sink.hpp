@@ -33,6 +33,7 @@ private:
     void on_calls_cross(const analysis::Track& track) override { tree_.on_calls_cross(track); }
     void on_track_idle(const analysis::Track& track) override { tree_.on_track_idle(track); }
     void on_sample(const analysis::PlacedSample& sample) override;
+    void on_await(const analysis::Await& await) override { tree_.on_await(await); }
     void write_view() override;
 
     void note_line(const analysis::Function& function, std::int64_t line);
@@ -49,7 +50,8 @@ private:
 
     std::optional<analysis::Metric> wished_metric_;
     analysis::Metric metric_ = analysis::Metric::Time;
-    analysis::CallTree tree_{{.by_thread = true}};
+    analysis::CallTree tree_{
+        {.by_thread = true, .has_awaits = wished_metric_ == analysis::Metric::Await}};
     StackSequence sequence_{wished_metric_};
     /// By the function's index: the lowest line seen, or 0.
     std::vector<std::int64_t> lines_;

@@ -150,8 +150,9 @@ TraceEventSink::TrackRow& TraceEventSink::row_of(const analysis::Track& track)
     TrackRow& row = base::grown_to(rows_by_track_, track.index);
     if (row.members.empty()) {
         const std::int64_t pid = row_of(*track.thread->process).pid;
-        row.members = fmt::format(R"("pid":{},"tid":{})", pid, track.index + 1);
-        write_name("thread_name", pid, track.index + 1, analysis::label_of(track));
+        const std::uint32_t tid = row_numbers_.claim(track);
+        row.members = fmt::format(R"("pid":{},"tid":{})", pid, tid);
+        write_name("thread_name", pid, tid, analysis::label_of(track));
     }
     return row;
 }

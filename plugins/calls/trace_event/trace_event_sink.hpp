@@ -9,6 +9,7 @@
 
 #include "analysis/function_labels.hpp"
 #include "analysis/labelled_text.hpp"
+#include "analysis/row_numbers.hpp"
 #include "components/span_sink.hpp"
 #include "text/json_writer.hpp"
 
@@ -101,6 +102,7 @@ private:
     std::vector<ProcessRow> rows_by_process_;
     absl::flat_hash_map<std::int64_t, std::string_view> hosts_by_pid_;
     std::vector<TrackRow> rows_by_track_;
+    analysis::RowNumbers row_numbers_;
     std::vector<FunctionMembers> members_by_function_;
 };
 

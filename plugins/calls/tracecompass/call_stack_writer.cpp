@@ -39,7 +39,7 @@ CallStackWriter::Row& CallStackWriter::row_of(const analysis::Track& track)
         // Trace Compass cuts a thread's id to 32 bits, so tracks are numbered afresh. A new name
         // would split the stack, so the first one stays.
         row.pid = pid_of(*track.thread->process);
-        row.context = ust::context(row.pid, static_cast<std::int32_t>(track.index + 1),
+        row.context = ust::context(row.pid, static_cast<std::int32_t>(row_numbers_.claim(track)),
                                    row_names_.claim(ust::label(analysis::label_of(track))));
     }
     return row;

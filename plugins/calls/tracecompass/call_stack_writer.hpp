@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/row_numbers.hpp"
 #include "analysis/spans.hpp"
 #include "formats/ctf/destination.hpp"
 #include "step_queue.hpp"
@@ -75,6 +76,7 @@ private:
     Symbols symbols_;
     /// By the track's index.
     std::vector<Row> rows_;
+    analysis::RowNumbers row_numbers_;
     ctf::UniqueNames row_names_;
     std::uint64_t first_time_ = std::numeric_limits<std::uint64_t>::max();
     std::uint64_t last_time_ = 0;

@@ -6,8 +6,8 @@
 namespace babelcall::plugin {
 
 TraceCompassSink::TraceCompassSink(const bt2::Setup& setup)
-    : TraceSink{setup, bt2::Reads::Spans}, naming_{setup.params.choice<Naming>("names").value_or(
-                                               Naming::Snapshot)},
+    : TraceSink{setup, bt2::Role::ReadsSpans},
+      naming_{setup.params.choice<Naming>("names").value_or(Naming::Snapshot)},
       reader_{spans_, events::DecodingOptions{setup}}
 {}
 

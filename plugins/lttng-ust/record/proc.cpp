@@ -93,6 +93,21 @@ std::optional<int> wait_status_of_zombie(pid_t pid)
                : std::nullopt;
 }
 
+std::map<pid_t, std::uint64_t> processor_waits(pid_t pid)
+{
+    std::map<pid_t, std::uint64_t> waits;
+    std::error_code error;
+    for (fs::directory_iterator thread{folder_of(pid) / "task", error};
+         thread != fs::directory_iterator{}; thread.increment(error)) {
+        const auto fields = words_in<std::uint64_t>(read_all(thread->path() / "schedstat"));
+        // A kernel that keeps no such figures shows zeros, and counts no turns.
+        if (fields.size() >= 3 && fields[2] > 0) {
+            waits[std::stoi(thread->path().filename())] = fields[1];
+        }
+    }
+    return waits;
+}
+
 std::vector<pid_t> descendants(std::span<const pid_t> excluded)
 {
     std::vector<pid_t> found{::getpid()};

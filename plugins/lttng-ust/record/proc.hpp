@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,6 +23,8 @@ std::string name_of(pid_t pid);
 bool runs_program(pid_t pid);
 /// Until its parent has waited for it.
 std::optional<int> wait_status_of_zombie(pid_t pid);
+/// By thread: how many nanoseconds it has been ready to run, with no processor free.
+std::map<pid_t, std::uint64_t> processor_waits(pid_t pid);
 /// The recorder's, less zombies, and less the given children and their own.
 std::vector<pid_t> descendants(std::span<const pid_t> excluded = {});
 

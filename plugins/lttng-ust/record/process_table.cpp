@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "clock.hpp"
 #include "proc.hpp"
 
 namespace babelcall::record {
@@ -132,6 +133,22 @@ std::uint32_t ProcessTable::identify(Program& program, std::uint32_t number, std
     return static_cast<std::uint32_t>(pid);
 }
 
+void ProcessTable::read_processor_times()
+{
+    const std::int64_t start = read_monotonic_clock();
+    if (start < next_reading_) {
+        return;
+    }
+    for (auto& [pid, process] : processes_) {
+        if (!process.has_ended) {
+            process.processor_time.read(pid);
+        }
+    }
+    // Thousands of threads take long to read, and get no more than this share of a processor.
+    constexpr std::int64_t inverse_share = 200;
+    next_reading_ = start + (read_monotonic_clock() - start) * inverse_share;
+}
+
 void ProcessTable::note_end(pid_t pid, std::optional<int> wait_status)
 {
     const auto found = processes_.find(pid);
@@ -139,7 +156,9 @@ void ProcessTable::note_end(pid_t pid, std::optional<int> wait_status)
         return;
     }
     Process& process = found->second;
-    process.has_ended = true;
+    if (!std::exchange(process.has_ended, true)) {
+        process.processor_time.read(pid);
+    }
     process.wait_status = process.wait_status ? process.wait_status : wait_status;
     if (!process.wait_status && process.pidfd) {
         // The pidfd has the status only once the zombie has gone.
@@ -185,6 +204,10 @@ void ProcessTable::remove(pid_t pid, std::int64_t time)
     }
     if (!process.is_listed) {
         return;
+    }
+    if (const auto& totals = process.processor_time.totals()) {
+        journal_.add({NoteKind::ProcessorTime, time, static_cast<std::uint64_t>(pid), 0,
+                      totals->cpu_ns, totals->wait_ns});
     }
     const int status = process.wait_status.value_or(0);
     const EndCause cause = !process.wait_status  ? EndCause::Unknown

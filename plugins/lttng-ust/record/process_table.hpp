@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "model/threads.hpp"
+#include "processor_time.hpp"
 #include "program.hpp"
 
 namespace babelcall::record {
@@ -24,6 +25,8 @@ public:
     void add_program(Program& program, io::Descriptor pidfd);
     std::uint32_t identify(Program& program, std::uint32_t number, std::int32_t own_pid) override;
 
+    /// Of every process that runs, as far as that costs little.
+    void read_processor_times();
     /// Call this before the round that will read its last records.
     void note_end(pid_t pid, std::optional<int> wait_status);
     /// Does so for those that a round found to have gone. Returns whether there were any.
@@ -52,6 +55,7 @@ private:
         bool has_calls = false;
         bool has_ended = false;
         std::optional<int> wait_status;
+        ProcessorTime processor_time;
     };
 
     Process& track(pid_t pid, io::Descriptor pidfd = {});
@@ -66,6 +70,7 @@ private:
     int events_;
     std::map<pid_t, Process> processes_;
     pid_t command_ = -1;
+    std::int64_t next_reading_ = 0;
     std::set<pid_t> unsettled_;
     std::vector<pid_t> gone_;
     absl::flat_hash_set<pid_t> used_pids_;

@@ -141,8 +141,14 @@ void Recorder::take_signals()
 
 void Recorder::reap()
 {
-    int status = 0;
-    for (pid_t pid = 0; (pid = ::waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+    for (siginfo_t child{};
+         ::waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && child.si_pid > 0;
+         child = {}) {
+        // Its times can be read only until it is reaped.
+        const pid_t pid = child.si_pid;
+        processes_.note_end(pid, std::nullopt);
+        int status = 0;
+        ::waitpid(pid, &status, __WALL);
         processes_.note_end(pid, status);
         if (pid == command_ && !command_ended_at_) {
             command_status_ = status;
@@ -214,6 +220,7 @@ void Recorder::mark_progress()
         journal_.mark_progress(sent_until);
     }
     progress_marked_at_ = moment_.time;
+    processes_.read_processor_times();
     may_have_deserters_ = true;
 }
 

@@ -44,7 +44,7 @@ MojoSource::MojoSource(const bt2::Setup& setup)
 components::QueryResult MojoSource::query(const bt2::Query& query)
 {
     if (query.object == "babeltrace.support-info") {
-        return components::support_info(query, weigh);
+        return components::support_info(query, ".mojo", weigh);
     }
     if (query.object == "babeltrace.trace-infos") {
         const bt2::Params checked{query.params, params};

@@ -88,7 +88,7 @@ TextSource::TextSource(const bt2::Setup& setup) : FileSource{setup, make_format(
 components::QueryResult TextSource::query(const bt2::Query& query)
 {
     if (query.object == "babeltrace.support-info") {
-        return components::support_info(query, weigh);
+        return components::support_info(query, ".austin", weigh);
     }
     if (query.object == "babeltrace.trace-infos") {
         const bt2::Params checked{query.params, params};

@@ -146,7 +146,7 @@ OuroborosSource::OuroborosSource(const bt2::Setup& setup)
 components::QueryResult OuroborosSource::query(const bt2::Query& query)
 {
     if (query.object == "babeltrace.support-info") {
-        return components::support_info(query, weigh);
+        return components::support_info(query, "debug.info", weigh);
     }
     if (query.object == "babeltrace.trace-infos") {
         const bt2::Params checked{query.params, params};

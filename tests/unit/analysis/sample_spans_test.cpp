@@ -81,7 +81,7 @@ TEST_F(SampleSpansTest, OnlyFramesOnBothSidesLastOverSamplesThatHaveNone)
     EXPECT_EQ(finish(), (Lines{"main: .b 0-2", "main: .c 6-8", "main: a 0-8"}));
 }
 
-TEST_F(SampleSpansTest, ManySamplesWithoutFramesOrOneLongOneEndTheSpans)
+TEST_F(SampleSpansTest, AFrameOnBothSidesOfAnyRunOfUnreadStacksIsOneSpan)
 {
     add(2, 2, "a");
     for (std::int64_t end = 4; end <= 20; end += 2) {
@@ -90,7 +90,15 @@ TEST_F(SampleSpansTest, ManySamplesWithoutFramesOrOneLongOneEndTheSpans)
     add(22, 2, "a");
     add(522, 500, "");
     add(524, 2, "a");
-    EXPECT_EQ(finish(), (Lines{"main: a 0-2", "main: a 20-22", "main: a 522-524"}));
+    EXPECT_EQ(finish(), (Lines{"main: a 0-524"}));
+}
+
+TEST_F(SampleSpansTest, AFrameLastsWhileTheSamplerIsHeldUpByAnotherProcess)
+{
+    add(2, 2, "ab");
+    add(50, 50, "c", {2, 0, "child"});
+    add(50, 2, "ad");
+    EXPECT_EQ(finish(), (Lines{"main: .b 0-2", "main: .d 48-50", "main: a 0-50", "child: c 0-50"}));
 }
 
 TEST_F(SampleSpansTest, AThreadThatComesBackAfterManyOthersKeepsItsTrack)

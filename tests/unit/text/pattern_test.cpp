@@ -11,27 +11,19 @@ bool finds(const std::string& regex, std::string_view text)
     return Pattern{"function", regex, true}.matches(text);
 }
 
-// The results are those of Python's `re.search` with `re.I`.
-TEST(Pattern, ReadsPythonsDialect)
+// The results follow RE2's page on its syntax.
+TEST(Pattern, SyntaxIsThatOfRe2)
 {
+    EXPECT_TRUE(finds(R"(vector\<int\>)", "std::vector<int>::size()"));
+    EXPECT_FALSE(finds(R"(\<load)", "load"));
     EXPECT_TRUE(finds(R"(^[a-z\-_]+$)", "load-all_now"));
-    EXPECT_FALSE(finds(R"(^[a-z\-_]+$)", "a]b"));
-    EXPECT_TRUE(finds(R"([\S])", "x"));
-    EXPECT_FALSE(finds(R"([\S])", " "));
-    EXPECT_TRUE(finds(R"(\Aload)", "Load_all"));
-    EXPECT_FALSE(finds(R"(\Aload)", "Aload"));
-    EXPECT_TRUE(finds(R"(all\Z)", "load_all"));
-    EXPECT_TRUE(finds("w{2}?", "awwa"));
-    EXPECT_FALSE(finds("w{2}?", "awa"));
-    EXPECT_TRUE(finds("^a{,2}$", "aa"));
-    EXPECT_TRUE(finds(R"(^[]\w]+$)", "a]"));
+    EXPECT_TRUE(finds(R"(\Aload_all\z)", "Load_all"));
+    EXPECT_TRUE(finds("^a{,2}$", "a{,2}"));
 }
 
-TEST(Pattern, LettersAreThoseOfEveryScript)
+TEST(Pattern, LettersOfEveryScriptMatchInEitherCase)
 {
-    EXPECT_TRUE(finds(R"(^\w+$)", "посчитать"));
-    EXPECT_TRUE(finds("^[[:alpha:]_]+$", "größe_"));
-    EXPECT_FALSE(finds(R"(\W)", "größe"));
+    EXPECT_TRUE(finds(R"(^\pL+$)", "посчитать"));
     EXPECT_TRUE((Pattern{"function", "СЧИТ", false}.matches("посчитать")));
 }
 

@@ -26,12 +26,15 @@ function compareLabels(one, other) {
 
 // The boxes of some threads: callers above callees or, bottom-up, callees above callers.
 class Boxes {
-  constructor(roots, isBottomUp, hasBaseWidths) {
+  constructor(roots, { isBottomUp, hasBaseWidths, isByProcess }) {
     Object.assign(this, { roots, isBottomUp, hasBaseWidths });
+    // The row of the boxes whose nodes are whole threads.
+    this.threadsRow = isByProcess ? 1 : 0;
     this.root = new Box(null, NONE, NONE);
     this.root.nodes = roots;
-    roots.forEach((node) => stacks.add(this.root, node, stacks.totals[node]));
-    const rows = 1 + roots.reduce((most, node) => Math.max(most, stacks.heights[node]), 0);
+    roots.forEach((node) => stacks.add(this.root, node));
+    const rows = this.threadsRow + 1
+      + roots.reduce((most, node) => Math.max(most, stacks.heights[node]), 0);
     this.rows = isBottomUp ? Math.min(rows, MOST_BOTTOM_UP_ROWS) : rows;
   }
 
@@ -39,21 +42,29 @@ class Boxes {
     return this.hasBaseWidths ? box.base.total : box.total;
   }
 
+  // A function that was renamed shares a box with its new name, so their callees are compared.
+  labelOf(node) {
+    return stacks.parents[node] === NONE ? FIRST_PROCESS + stacks.threadOf(node).process
+      : stacks.paired[node];
+  }
+
   // The widest first.
   childrenOf(box) {
     if (!box.children) {
       const children = new Map();
-      const add = (node, leaf, weight) => {
-        const label = stacks.labels[node];
+      const add = (node, leaf, ...weights) => {
+        const label = this.labelOf(node);
         if (!children.has(label)) {
           children.set(label, new Box(box, label, leaf));
         }
         const child = children.get(label);
         child.nodes.push(node);
         child.leaves.push(leaf);
-        stacks.add(child, node, weight);
+        stacks.add(child, node, ...weights);
       };
-      if (this.isBottomUp) {
+      if (box.row < this.threadsRow) {
+        this.roots.forEach((root) => add(root, root));
+      } else if (this.isBottomUp) {
         this.addCallers(box, add);
       } else {
         this.addCallees(box, add);
@@ -67,28 +78,29 @@ class Boxes {
   }
 
   addCallees(box, add) {
-    const { ends, totals } = stacks;
+    const { ends } = stacks;
     for (const parent of box.nodes) {
       for (let node = parent + 1; node < ends[parent]; node = ends[node]) {
-        add(node, node, totals[node]);
+        add(node, node);
       }
     }
   }
 
   addCallers(box, add) {
-    const { ends, parents, weights } = stacks;
-    if (box === this.root) {
-      for (const root of this.roots) {
+    const { ends, parents, weights, significant } = stacks;
+    if (box.row === this.threadsRow) {
+      for (const root of box.nodes) {
         for (let node = root + 1; node < ends[root]; node++) {
           if (weights[node] > 0) {
-            add(node, node, weights[node]);
+            add(node, node, weights[node], significant[node]);
           }
         }
       }
     } else if (box.row + 1 < this.rows) {
       box.nodes.forEach((node, index) => {
         if (stacks.callerOf(node) !== NONE) {
-          add(parents[node], box.leaves[index], weights[box.leaves[index]]);
+          const leaf = box.leaves[index];
+          add(parents[node], leaf, weights[leaf], significant[leaf]);
         }
       });
     }
@@ -103,11 +115,18 @@ class Boxes {
   find(address) {
     const [witness, row] = address.split(".").map(Number);
     const labels = [];
-    for (let node = witness; stacks.parents[node] >= 0; node = stacks.parents[node]) {
-      labels.push(stacks.labels[node]);
+    let node = witness;
+    for (; stacks.parents[node] >= 0; node = stacks.parents[node]) {
+      labels.push(this.labelOf(node));
+    }
+    if (!this.isBottomUp) {
+      labels.reverse();
+    }
+    if (this.threadsRow > 0 && stacks.parents[node] === NONE) {
+      labels.unshift(this.labelOf(node));
     }
     let box = this.root;
-    for (const label of (this.isBottomUp ? labels : labels.reverse()).slice(0, row ?? 0)) {
+    for (const label of labels.slice(0, row ?? 0)) {
       const child = this.childrenOf(box).find((candidate) => candidate.label === label);
       if (!child) {
         break;
@@ -118,7 +137,10 @@ class Boxes {
   }
 
   // Null if the function has no box.
-  widestOf(label) {
+  widestOf(index) {
+    // The old name of a function that was renamed has no box of its own.
+    const label = stacks.paired.includes(index) ? index : stacks.paired[stacks.labels.findIndex(
+      (each, node) => each === index && stacks.parents[node] !== NONE)];
     let [widest, width] = [null, 0];
     for (const waiting = [this.root]; waiting.length > 0;) {
       const box = waiting.pop();

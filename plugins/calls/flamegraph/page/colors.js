@@ -39,7 +39,7 @@ class GroupColors {
   }
 
   colorOf(index) {
-    return index === NONE ? NEUTRAL_COLOR : this.shades[index] ??=
+    return index === NONE || index >= FIRST_PROCESS ? NEUTRAL_COLOR : this.shades[index] ??=
       shadeOf(this.tones.get(this.groups[index]), data.functions[index].name);
   }
 
@@ -63,26 +63,31 @@ function colorsByPackage() {
 }
 
 function colorsByKind() {
-  const groups = data.functions.map(({ kind }) => KINDS[kind][0]);
+  const groups = data.functions.map(({ kind }) => KINDS[kind]?.[0]);
   return new GroupColors(groups, new Map(Object.values(KINDS)));
 }
 
 function colorsByChange() {
-  // A box of a few samples doubles by chance, so small ones stay pale.
+  // Small boxes stay pale, and so does a change that may be chance.
   const damping = stacks.roots.reduce((sum, root) => sum + stacks.totals[root], 0) / 100;
+  const doubt = 0.35;
+  const clamp = (strength) => Math.max(-1, Math.min(1, strength));
   const color = (strength) => {
     const size = Math.abs(strength);
     return hsl([strength > 0 ? 4 : 214, 90 * Math.min(1, 3 * size), 89 - 24 * size]);
   };
   return {
     heading: "Total:",
-    colorOf(index, { total, base, change }) {
-      const strength = 2 * change / (Math.max(total, base.total) + damping || 1);
-      return color(Math.max(-1, Math.min(1, strength)));
+    colorOf(index, { total, base, change, significantChange }) {
+      const strengthOf = (part) => clamp(2 * part / (Math.max(total, base.total) + damping || 1));
+      const [whole, proven] = [strengthOf(change), strengthOf(significantChange)];
+      const least = whole * proven > 0 ? Math.min(Math.abs(whole), Math.abs(proven)) : 0;
+      return color(Math.sign(whole) * Math.max(doubt * Math.abs(whole), least));
     },
     legend: () => [
-      [color(1), "Doubled, or new"], [color(0.4), "Grew"], [color(0), "Much the same"],
-      [color(-0.4), "Shrank"], [color(-1), "Halved, or gone"],
+      [color(1), "Doubled or new, significantly"], [color(doubt), "Grew"],
+      [color(0), "Much the same"], [color(-doubt), "Shrank"],
+      [color(-1), "Halved or gone, significantly"],
     ],
   };
 }

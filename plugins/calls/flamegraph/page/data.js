@@ -3,8 +3,10 @@
 //   metric, complete
 //   functions   {kind, name, file, label}; no two have the same label
 //   processes   Their names
-//   threads     {process, name, calls_cross}; in a comparison, whole inputs, with `is_base`
-//   comparison  Only for two runs: {base_scale, notices, significant: functions' indices}
+//   threads     {process, name, calls_cross, is_sampled}; in a comparison, inputs, with `is_base`
+//   comparison  Only for two runs: {base_scale, notices, significant, paired, significant_pairs}.
+//               The last three hold functions' indices. `paired` has, by node, the new run's name
+//               for a function that was renamed, and `significant_pairs` goes by those names.
 //
 // Each thread has a tree of stacks, in arrays by node. A parent comes before its children.
 //
@@ -17,3 +19,9 @@
 const NONE = -1;
 const data = JSON.parse(element("data").textContent);
 const isComparison = "comparison" in data;
+
+// A process's box is labelled as a function's is.
+const FIRST_PROCESS = data.functions.length;
+for (const name of data.processes ?? []) {
+  data.functions.push({ kind: "process", name, file: "", label: name });
+}

@@ -103,13 +103,14 @@ class Graph {
   }
 
   describe(box) {
-    const { isBottomUp, root } = this.view.boxes;
+    const { isBottomUp, root, threadsRow } = this.view.boxes;
     const figure = (which) => formatSums(box, which, root.total);
     const lines = [labelOf(box.label), bounded(data.functions[box.label]?.file ?? "")];
-    if (!isBottomUp || box === root) {
+    if (!isBottomUp || box.row <= threadsRow) {
       lines.push(`Total: ${figure("total")}`, `Self: ${figure("self")}`);
     } else {
-      lines.push(`${box.row === 1 ? "Self" : "Through this caller"}: ${figure("total")}`);
+      const isFirst = box.row === threadsRow + 1;
+      lines.push(`${isFirst ? "Self" : "Through this caller"}: ${figure("total")}`);
     }
     return lines.filter(Boolean).join("\n");
   }

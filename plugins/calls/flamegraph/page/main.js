@@ -4,6 +4,7 @@ let state = {};
 // What follows from the state: boxes, functions, callsCross, colors, matches, zoomed and chosen.
 const view = {};
 
+const hasProcesses = data.processes?.length > 1;
 const functionsByLabel = new Map(data.functions.map(({ label }, index) => [label, index]));
 const labelInUrl = (index) => data.functions[index]?.label ?? "";
 
@@ -45,8 +46,12 @@ function showThreads() {
   element("threads").value = thread;
   element("widths").value = state.widths === "base" ? "base" : "new";
   element("bottom-up").checked = state.view === "bottom-up";
-  const hasBaseWidths = isComparison && state.widths === "base";
-  view.boxes = new Boxes(roots, state.view === "bottom-up", hasBaseWidths);
+  element("by-process").checked = hasProcesses && state.split === "process";
+  view.boxes = new Boxes(roots, {
+    isBottomUp: state.view === "bottom-up",
+    hasBaseWidths: isComparison && state.widths === "base",
+    isByProcess: element("by-process").checked,
+  });
   view.functions = stacks.tally(roots, (node) => stacks.labels[node]);
   view.callsCross = roots.some((root) => stacks.threadOf(root).calls_cross);
   showNotices(roots);
@@ -89,7 +94,7 @@ function show(next) {
   const previous = state;
   state = next;
   const differs = (...keys) => keys.some((key) => previous[key] !== next[key]);
-  const hasNewBoxes = differs("thread", "widths", "view");
+  const hasNewBoxes = differs("thread", "widths", "view", "split");
   element("panes").hidden = state.table === "no";
   element("show-table").checked = state.table !== "no";
   view.chosen = functionsByLabel.get(state.function) ?? NONE;
@@ -120,7 +125,8 @@ function show(next) {
   table.draw();
 }
 
-element("threads").hidden = isComparison;
+element("threads").hidden = isComparison && threadChoices.size < 2;
+element("split").hidden = !hasProcesses;
 element("widths").hidden = !isComparison;
 COLORINGS.forEach((_, name) => element("colors").append(new Option(`Colour by ${name}`, name)));
 
@@ -129,6 +135,8 @@ listen("threads", "change", ({ value }) => navigate({ thread: value, zoom: "" })
 listen("widths", "change", ({ value }) => navigate({ widths: value === "base" ? value : "" }));
 listen("bottom-up", "change", ({ checked }) =>
   navigate({ view: checked ? "bottom-up" : "", zoom: "" }));
+listen("by-process", "change", ({ checked }) =>
+  navigate({ split: checked ? "process" : "", zoom: "" }));
 listen("colors", "change", ({ value }) => change({ colors: value }));
 listen("show-table", "change", ({ checked }) => change({ table: checked ? "" : "no" }));
 listen("search", "input", ({ value }) => change({ search: value }));

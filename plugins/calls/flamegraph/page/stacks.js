@@ -6,6 +6,8 @@ class Sums {
   calls = 0;
   // In a comparison, the figures above are the new run's.
   base = { total: 0, self: 0, calls: 0 };
+  // The part of `change` that is in functions whose own change is significant.
+  significantChange = 0;
 
   get change() {
     return this.total - this.base.total;
@@ -26,15 +28,16 @@ class Stacks {
         sizes[parents[given]] += sizes[given];
       }
     }
-    for (const name of ["parents", "ends", "labels", "heights"]) {
+    for (const name of ["parents", "ends", "labels", "paired", "heights"]) {
       this[name] = new Int32Array(count);
     }
-    for (const name of ["lines", "weights", "totals", "calls"]) {
+    for (const name of ["lines", "weights", "totals", "calls", "significant", "significantTotals"]) {
       this[name] = new Float64Array(count);
     }
     this.isBase = new Uint8Array(count);
     this.roots = [];
 
+    const significantPairs = new Set(comparison?.significant_pairs);
     const numbers = new Int32Array(count);
     for (let given = 0, nextRoot = 0; given < count; given++) {
       const parent = parents[given] === NONE ? NONE : numbers[parents[given]];
@@ -52,11 +55,17 @@ class Stacks {
       this.lines[node] = lines[given];
       this.weights[node] = weights[given] * (this.isBase[node] ? comparison.base_scale : 1);
       this.calls[node] = calls[given] ?? 0;
+      this.paired[node] = comparison?.paired[given] ?? labels[given];
+      if (significantPairs.has(this.paired[node])) {
+        this.significant[node] = this.isBase[node] ? -this.weights[node] : this.weights[node];
+      }
     }
     for (let node = count - 1; node >= 0; node--) {
       const parent = this.parents[node];
       this.totals[node] += this.weights[node];
+      this.significantTotals[node] += this.significant[node];
       if (parent !== NONE && this.totals[node] > 0) {
+        this.significantTotals[parent] += this.significantTotals[node];
         this.totals[parent] += this.totals[node];
         this.heights[parent] = Math.max(this.heights[parent], this.heights[node] + 1);
       }
@@ -73,7 +82,9 @@ class Stacks {
     return this.parents[parent] === NONE ? NONE : this.labels[parent];
   }
 
-  add(sums, node, total) {
+  // By default with all that is below the node.
+  add(sums, node, total = this.totals[node], significant = this.significantTotals[node]) {
+    sums.significantChange += significant;
     const run = this.isBase[node] ? sums.base : sums;
     run.total += total;
     run.self += this.weights[node];
@@ -98,8 +109,10 @@ class Stacks {
         if (isOutermost) {
           sums.outermost = node;
           sums.outermostEnd = this.ends[node];
+          this.add(sums, node);
+        } else {
+          this.add(sums, node, 0, 0);
         }
-        this.add(sums, node, isOutermost ? this.totals[node] : 0);
       }
     }
     return [...byKey.values()];

@@ -5,7 +5,7 @@ function fillThreadPicker(picker) {
     const value = choices.size === 0 ? "" : String(choices.size);
     choices.set(value, roots);
     const weight = roots.reduce((sum, root) => sum + stacks.totals[root], 0);
-    return new Option(`${bounded(name)}: ${formatWeight(weight)}`, value);
+    return new Option(isComparison ? name : `${bounded(name)}: ${formatWeight(weight)}`, value);
   };
   const byProcess = new Map();
   const heaviestFirst = (one, other) => stacks.totals[other] - stacks.totals[one] || one - other;
@@ -17,7 +17,15 @@ function fillThreadPicker(picker) {
     byProcess.get(process).push(root);
   }
   const options = document.createDocumentFragment();
-  options.append(option("All threads", stacks.roots));
+  // A profile and a trace may be of the same time, so the two are never added.
+  const ofKind = (isSampled) =>
+    stacks.roots.filter((root) => stacks.threadOf(root).is_sampled === isSampled);
+  const [sampled, traced] = [ofKind(true), ofKind(false)];
+  if ([sampled, traced].every((roots) => roots.some((root) => stacks.totals[root] > 0))) {
+    options.append(option("All sampled threads", sampled), option("All traced threads", traced));
+  } else {
+    options.append(option("All threads", stacks.roots));
+  }
   // The threads of two runs do not correspond.
   for (const [process, roots] of isComparison ? [] : byProcess) {
     const group = create("optgroup", { label: data.processes[process] });

@@ -3,6 +3,7 @@
 const LONGEST_TEXT = 400;
 const METRIC_NAME = {
   time: "Time", cpu: "CPU time", memory: "Memory allocated", gc: "Garbage collection time",
+  await: "Time awaited",
 }[data.metric];
 
 function formatWeight(weight) {
@@ -49,6 +50,9 @@ const labelOf = (index) => index === NONE ? "all" : bounded(data.functions[index
 // For a narrow box: a module by its file, and C++ without parameters or template arguments.
 function shortLabelOf(index) {
   const { name, label } = data.functions[index] ?? { name: "all", label: "all" };
+  if (index >= FIRST_PROCESS) {
+    return bounded(name);
+  }
   const place = bounded(label.slice(name.length));
   if (name === "<module>" && place) {
     return place.slice(2, -1);

@@ -1,0 +1,90 @@
+"""Measures how often the gate is right, on recordings that Austin makes here and now."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+# The steps of a request, and the rounds of a loop in each.
+STEPS = {"parse": 900, "query": 600, "render": 280, "check": 170, "audit": 44, "dedupe": 6}
+# A step and its factor. Each adds 4% to 8% to the run, so that the total alone passes.
+REGRESSIONS = [("dedupe", 15), ("audit", 3.5), ("check", 1.9), ("render", 1.6)]
+REQUESTS = 30_000
+SERVICE = """\
+import queue, threading
+jobs = queue.Queue()
+def worker():
+    jobs.get()
+{functions}
+def handle():
+    {calls}
+for _ in range(2):
+    threading.Thread(target=worker, daemon=True).start()
+for _ in range({requests}):
+    handle()
+"""
+STEP = """\
+def {name}():
+    total = 0
+    for number in range({rounds}):
+        total += number * number
+"""
+
+
+def record(folder: Path, name: str, steps: dict[str, int], mode: list[str]) -> Path:
+    functions = "".join(STEP.format(name=step, rounds=rounds) for step, rounds in steps.items())
+    calls = "; ".join(f"{step}()" for step in steps)
+    service, profile = folder / "service.py", folder / f"{name}.mojo"
+    service.write_text(SERVICE.format(functions=functions, calls=calls, requests=REQUESTS))
+    austin = Path(sys.executable).with_name("austin")
+    command = [str(austin), *mode, "-i", "1ms", "-o", str(profile), sys.executable, str(service)]
+    subprocess.run(command, check=True, capture_output=True)
+    return profile
+
+
+def judge(before: Path, after: Path) -> tuple[str, set[str]]:
+    """The verdict, and the functions that it names."""
+    sink = ["-c", "sink.calls.diff", "-p", 'base="before",fail-above="10%",format="json"']
+    ran = subprocess.run(["babeltrace2", str(before), str(after), *sink], capture_output=True)
+    result = json.loads(ran.stdout)
+    return result["verdict"], {cause["function"] for cause in result["causes"]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pairs", type=int, default=30)
+    parser.add_argument("--wall", action="store_true", help="record wall time, not CPU time")
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    options = parser.parse_args()
+    os.environ["BABELTRACE_PLUGIN_PATH"] = str(options.build.resolve() / "lib/babeltrace2/plugins")
+    mode = [] if options.wall else ["-c"]
+
+    results: dict[str, Counter[str]] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for number in range(options.pairs):
+            step, factor = REGRESSIONS[number % len(REGRESSIONS)]
+            slower = STEPS | {step: round(STEPS[step] * factor)}
+            renamed = {name.replace("query", "fetch"): rounds for name, rounds in slower.items()}
+            before = record(Path(scratch), "before", STEPS, mode)
+            changes = {"None": STEPS, "A regression": slower, "That, and a rename": renamed}
+            for change, steps in changes.items():
+                verdict, named = judge(before, record(Path(scratch), "after", steps, mode))
+                counts = results.setdefault(change, Counter())
+                counts[verdict] += 1
+                counts["named"] += verdict == "failed" and steps != STEPS and step in named
+                print(number, change, verdict, named, file=sys.stderr)
+
+    print("| Change | Passed | Inconclusive | Failed | Failed, naming the step |")
+    print("|---|--:|--:|--:|--:|")
+    for change, counts in results.items():
+        cells = [counts[key] for key in ("passed", "inconclusive", "failed", "named")]
+        print("", change, *cells, "", sep=" | ")
+
+
+if __name__ == "__main__":
+    main()
