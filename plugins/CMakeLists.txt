@@ -39,7 +39,7 @@ endfunction()
 
 babelcall_add_plugin(mojo babelcall-components babelcall-austin_text babelcall-mojo)
 babelcall_add_plugin(ouroboros babelcall-components babelcall-ouroboros)
-babelcall_add_plugin(calls babelcall-components)
+babelcall_add_plugin(calls babelcall-components babelcall-mojo2austin)
 # It has only headers, and no CMake or pkg-config file.
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 target_include_directories(babeltrace-plugin-calls SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})

@@ -77,15 +77,79 @@ void CallSpans::on_still_recording(const Stamp& stamp)
     until = std::max(until, stamp.time);
 }
 
-void CallSpans::on_mark(const Stamp& stamp, const model::Mark& mark)
+void CallSpans::on_instant_event(const Stamp& stamp, const model::InstantEvent& mark)
 {
     Lane& lane = stacks_.lane_of(stamp, mark.thread, 0);
-    handler_->on_mark(*lane.track, lane.advance(stamp.time), mark);
+    handler_->on_instant_event(*lane.track, lane.advance(stamp.time), mark);
 }
 
 void CallSpans::on_thread_name(const Stamp& stamp, const model::ThreadName& name)
 {
     catalog_->give_name(catalog_->traced_thread(stamp.origin, name.thread), name.name);
+}
+
+void CallSpans::cut_innermost(Lane& lane, Unfinished why)
+{
+    OpenCall& call = *lane.stack.back();
+    SpanEnd end{lane.time, SpanOutcome::Cut, {}, base::elapsed(call.span.begin, lane.time)};
+    if (call.native && why == Unfinished::Abandoned) {
+        end.outcome = SpanOutcome::Returned;
+        end.value = model::left_by_jump;
+        end.is_duration_recorded = end.is_inferred = true;
+        pop(lane, end);
+        return release(call);
+    }
+    // Without an id, a late exit could not be told from that of another call.
+    const bool may_resume = !call.span.call_id.empty();
+    if (may_resume) {
+        index(lane);
+    } else if (!call.native && lane.indexed == lane.stack.size()) {
+        by_text_->close(text_key_of(lane, call));
+    }
+    end.state = call.state = why;
+    call.cut_time = lane.time;
+    pop(lane, end);
+    if (!may_resume) {
+        report_unfinished(call);
+        release(call);
+    }
+}
+
+void CallSpans::give_up_cut_calls()
+{
+    for (OpenCall* const call : calls_without_exit()) {
+        if (call->cut_time) {
+            report_unfinished(*call);
+            release(*call);
+        }
+    }
+    by_text_.emplace();
+    for (Lane* const lane : stacks_.busy_lanes()) {
+        lane->indexed = 0;
+        lane->functions.clear();
+    }
+}
+
+void CallSpans::finish_calls()
+{
+    for (const Process& process : catalog_->processes()) {
+        CallSpans::on_still_recording({*process.origin, stacks_.time_of(process)});
+    }
+    for (Lane* const lane : stacks_.busy_lanes()) {
+        TracedOrigin& origin = *lane->thread->origin;
+        const bool may_have_ended = lane->losses != origin.losses.until(INT64_MAX);
+        while (!lane->stack.empty()) {
+            OpenCall& call = *lane->stack.back();
+            const std::int64_t time = origin.recorded_until;
+            SpanEnd end{time, SpanOutcome::Unfinished, {}, base::elapsed(call.span.begin, time)};
+            end.state = call.state =
+                may_have_ended ? Unfinished::MaybeDiscarded : Unfinished::Running;
+            pop(*lane, end);
+        }
+    }
+    for (const OpenCall* const call : calls_without_exit()) {
+        report_unfinished(*call);
+    }
 }
 
 void CallSpans::report_unfinished(const OpenCall& call)

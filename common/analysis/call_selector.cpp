@@ -94,10 +94,11 @@ void CallSelector::on_orphan_exit(const model::Stamp& stamp, const Track* track,
     }
 }
 
-void CallSelector::on_mark(const Track& track, std::int64_t time, const model::Mark& mark)
+void CallSelector::on_instant_event(const Track& track, std::int64_t time,
+                                    const model::InstantEvent& mark)
 {
     if (tester_.wants_pid(track.thread->process->pid)) {
-        next_.on_mark(track, time, mark);
+        next_.on_instant_event(track, time, mark);
     }
 }
 

@@ -1,3 +1,5 @@
+// The part of CallSpans that pushes entries and pops exits.
+
 #include "analysis/call_spans.hpp"
 
 #include "analysis/dead_frames.hpp"
@@ -6,11 +8,6 @@
 
 namespace babelcall::analysis {
 namespace {
-
-model::CallKey text_key_of(const Lane& lane, const OpenCall& call)
-{
-    return {&lane, call.span.call_id, call.span.function->name};
-}
 
 SpanOutcome outcome_of(model::Outcome outcome)
 {
@@ -59,7 +56,7 @@ CallSpans::lane_for_entry(const Stamp& stamp, std::string_view thread, std::uint
     OpenCall& call = calls_.take(lane.shown);
     call.span.track = lane.track;
     call.span.function = function;
-    call.span.line = function ? function->line : 0;
+    call.span.source_line = function ? function->line : 0;
     call.span.begin = lane.advance(time);
     call.span.number = entries_++;
     call.span.lane = static_cast<std::uint32_t>(lane.track->number);
@@ -132,80 +129,6 @@ void CallSpans::on_function_entry(const Stamp& stamp, const model::FunctionEntry
     }
 }
 
-void CallSpans::index(Lane& lane)
-{
-    while (lane.indexed < lane.stack.size()) {
-        OpenCall& call = *lane.stack[lane.indexed++];
-        if (call.native) {
-            call.outer_of_function = std::exchange(lane.functions[call.key.address], lane.indexed);
-        } else {
-            by_text_->open(text_key_of(lane, call), &lane, call.span.number, call);
-        }
-    }
-}
-
-OpenCall* CallSpans::find_call(Lane& lane, const model::CallExit& exit)
-{
-    const model::CallKey key{&lane, exit.call_id, exit.function};
-    if (!lane.stack.empty() && !lane.stack.back()->native) {
-        if (const auto innermost = text_key_of(lane, *lane.stack.back()); key.ends(innermost)) {
-            return lane.stack.size() > lane.indexed ? lane.stack.back()
-                                                    : by_text_->close(innermost);
-        }
-    }
-    index(lane);
-    return by_text_->close(key);
-}
-
-OpenCall* CallSpans::find_call(Lane& lane, const model::FunctionKey& key)
-{
-    if (key.address == 0) {
-        const auto innermost = std::find_if(lane.stack.rbegin(), lane.stack.rend(),
-                                            [](const OpenCall* call) { return call->native; });
-        return innermost == lane.stack.rend() ? nullptr : *innermost;
-    }
-    index(lane);
-    const auto innermost = lane.functions.find(key.address);
-    for (std::size_t depth = innermost == lane.functions.end() ? 0 : innermost->second; depth > 0;
-         depth = lane.stack[depth - 1]->outer_of_function) {
-        if (lane.stack[depth - 1]->key == key) {
-            return lane.stack[depth - 1];
-        }
-    }
-    return nullptr;
-}
-
-[[gnu::always_inline]] inline void CallSpans::pop(Lane& lane, SpanEnd& end)
-{
-    OpenCall& call = *lane.stack.back();
-    lane.stack.pop_back();
-    if (lane.indexed > lane.stack.size()) {
-        lane.indexed = lane.stack.size();
-        if (call.native && call.outer_of_function == 0) {
-            lane.functions.erase(call.key.address);
-        } else if (call.native) {
-            lane.functions[call.key.address] = call.outer_of_function;
-        }
-    }
-    if (!call.is_left_out) {
-        lane.shown = call.caller;
-        call.settle(end);
-        handler_->on_end(call.span, end);
-    }
-}
-
-[[gnu::always_inline]] inline void CallSpans::release(OpenCall& call)
-{
-    if (!call.native) {
-        (call.later ? call.later->earlier : call.thread->latest) = call.earlier;
-        if (call.earlier) {
-            call.earlier->later = call.later;
-        }
-    }
-    call.thread = nullptr;
-    calls_.release(call);
-}
-
 [[gnu::always_inline]] inline void CallSpans::end_call(Lane& lane, OpenCall& call,
                                                        const Stamp& stamp, SpanEnd& end)
 {
@@ -245,7 +168,7 @@ void CallSpans::on_call_exit(const Stamp& stamp, const model::CallExit& exit)
     // The times of a text input are estimates. Those of a tracer are as good as a duration.
     SpanEnd end{time, outcome_of(exit.outcome), exit.value,
                 exit.has_duration ? exit.duration_ns : base::elapsed(call->span.begin, time),
-                exit.has_duration || exit.line == 0};
+                exit.has_duration || exit.input_line == 0};
     end_call(lane, *call, stamp, end);
 }
 
@@ -272,104 +195,6 @@ void CallSpans::on_function_exit(const Stamp& stamp, const model::FunctionExit& 
                                   .outcome = exit.outcome,
                                   .lane = exit.lane,
                                   .has_duration = false});
-    }
-}
-
-void CallSpans::note_crossing(OpenCall& ending)
-{
-    if (ending.later) {
-        ending.later->outlives_earlier_call = true;
-    }
-    if (ending.outlives_earlier_call && !std::exchange(ending.thread->thread->calls_cross, true)) {
-        for (const auto& [number, lane] : ending.thread->lanes) {
-            handler_->on_calls_cross(*lane.track);
-        }
-    }
-}
-
-void CallSpans::resume(const OpenCall& call, SpanEnd end)
-{
-    if (call.is_left_out) {
-        return;
-    }
-    Span rest = call.span;
-    rest.begin = call.cut_time.value_or(end.time);
-    auto& spare = call.thread->spare_tracks;
-    std::uint64_t number = spare.size() + 1;
-    if (!spare.empty() && spare.top().first <= rest.begin) {
-        number = spare.top().second;
-        spare.pop();
-    }
-    spare.emplace(end.time, number);
-    rest.track = &catalog_->track(*call.thread->thread, TrackKind::Resumed, number);
-    rest.depth = 0;
-    rest.is_resumed = true;
-    end.self_ns = std::min(call.self_ns, end.duration_ns);
-    handler_->on_begin(rest);
-    handler_->on_end(rest, end);
-}
-
-void CallSpans::cut_innermost(Lane& lane, Unfinished why)
-{
-    OpenCall& call = *lane.stack.back();
-    SpanEnd end{lane.time, SpanOutcome::Cut, {}, base::elapsed(call.span.begin, lane.time)};
-    if (call.native && why == Unfinished::Abandoned) {
-        end.outcome = SpanOutcome::Returned;
-        end.value = model::left_by_jump;
-        end.is_duration_recorded = end.is_inferred = true;
-        pop(lane, end);
-        return release(call);
-    }
-    // Without an id, a late exit could not be told from that of another call.
-    const bool may_resume = !call.span.call_id.empty();
-    if (may_resume) {
-        index(lane);
-    } else if (!call.native && lane.indexed == lane.stack.size()) {
-        by_text_->close(text_key_of(lane, call));
-    }
-    end.state = call.state = why;
-    call.cut_time = lane.time;
-    pop(lane, end);
-    if (!may_resume) {
-        report_unfinished(call);
-        release(call);
-    }
-}
-
-void CallSpans::give_up_cut_calls()
-{
-    for (OpenCall* const call : calls_without_exit()) {
-        if (call->cut_time) {
-            report_unfinished(*call);
-            release(*call);
-        }
-    }
-    by_text_.emplace();
-    for (Lane* const lane : stacks_.busy_lanes()) {
-        lane->indexed = 0;
-        lane->functions.clear();
-    }
-}
-
-void CallSpans::finish_calls()
-{
-    for (const Process& process : catalog_->processes()) {
-        CallSpans::on_still_recording({*process.origin, stacks_.time_of(process)});
-    }
-    for (Lane* const lane : stacks_.busy_lanes()) {
-        TracedOrigin& origin = *lane->thread->origin;
-        const bool may_have_ended = lane->losses != origin.losses.until(INT64_MAX);
-        while (!lane->stack.empty()) {
-            OpenCall& call = *lane->stack.back();
-            const std::int64_t time = origin.recorded_until;
-            SpanEnd end{time, SpanOutcome::Unfinished, {}, base::elapsed(call.span.begin, time)};
-            end.state = call.state =
-                may_have_ended ? Unfinished::MaybeDiscarded : Unfinished::Running;
-            pop(*lane, end);
-        }
-    }
-    for (const OpenCall* const call : calls_without_exit()) {
-        report_unfinished(*call);
     }
 }
 

@@ -34,7 +34,7 @@ public:
     void on_function_entry(const Stamp& stamp, const model::FunctionEntry& entry) override;
     void on_function_exit(const Stamp& stamp, const model::FunctionExit& exit) override;
     void on_call_cut(const Stamp& stamp, const model::CallCut& cut) override;
-    void on_mark(const Stamp& stamp, const model::Mark& mark) override;
+    void on_instant_event(const Stamp& stamp, const model::InstantEvent& mark) override;
     void on_thread_name(const Stamp& stamp, const model::ThreadName& name) override;
     void on_thread_end(const Stamp& stamp, const model::ThreadEnd& end) override;
     void on_process_end(const Stamp& stamp, const model::ProcessEnd& end) override;
@@ -56,6 +56,7 @@ private:
     OpenCall& push(Lane& lane, std::int64_t time, const Function* function, bool is_left_out);
     void pop(Lane& lane, SpanEnd& end);
     void release(OpenCall& call);
+    static model::CallKey text_key_of(const Lane& lane, const OpenCall& call);
     void index(Lane& lane);
     OpenCall* find_call(Lane& lane, const model::CallExit& exit);
     OpenCall* find_call(Lane& lane, const model::FunctionKey& key);
@@ -81,5 +82,36 @@ private:
     Restarts restarts_;
     bool has_overflowed_ = false;
 };
+
+[[gnu::always_inline]] inline void CallSpans::pop(Lane& lane, SpanEnd& end)
+{
+    OpenCall& call = *lane.stack.back();
+    lane.stack.pop_back();
+    if (lane.indexed > lane.stack.size()) {
+        lane.indexed = lane.stack.size();
+        if (call.native && call.outer_of_function == 0) {
+            lane.functions.erase(call.key.address);
+        } else if (call.native) {
+            lane.functions[call.key.address] = call.outer_of_function;
+        }
+    }
+    if (!call.is_left_out) {
+        lane.shown = call.caller;
+        call.settle(end);
+        handler_->on_end(call.span, end);
+    }
+}
+
+[[gnu::always_inline]] inline void CallSpans::release(OpenCall& call)
+{
+    if (!call.native) {
+        (call.later ? call.later->earlier : call.thread->latest) = call.earlier;
+        if (call.earlier) {
+            call.earlier->later = call.later;
+        }
+    }
+    call.thread = nullptr;
+    calls_.release(call);
+}
 
 } // namespace babelcall::analysis

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "base/error.hpp"
 #include "base/grown_to.hpp"
 #include "text/escape.hpp"
@@ -70,7 +70,7 @@ void CallTree::on_begin(const Span& span)
         return;
     }
     TrackState& state = state_of(*span.track);
-    if (!descend(state, {span.function, span.line})) {
+    if (!descend(state, {span.function, span.source_line})) {
         return;
     }
     for (; state.indexed + 1 < state.path.size(); ++state.indexed) {

@@ -7,7 +7,7 @@
 #include <absl/strings/match.h>
 #include <fmt/format.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "text/escape.hpp"
 #include "text/units.hpp"
 

@@ -231,7 +231,8 @@ void HeldSpans::on_orphan_exit(const model::Stamp& stamp, const Track* track,
                 : kept_.orphan_exit(stamp, track, exit);
 }
 
-void HeldSpans::on_mark(const Track& track, std::int64_t time, const model::Mark& mark)
+void HeldSpans::on_instant_event(const Track& track, std::int64_t time,
+                                 const model::InstantEvent& mark)
 {
     must_hold() ? queue(Step::Mark, QueuedInstant{&track, time}, mark.name, mark.text)
                 : kept_.mark(track, time, mark);

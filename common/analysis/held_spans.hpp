@@ -33,7 +33,8 @@ public:
                         const model::CallExit& exit) override;
     void on_unfinished(const Span& span, const UnfinishedCall& unfinished) override;
     void on_calls_cross(const Track& track) override { kept_.note_crossing(track); }
-    void on_mark(const Track& track, std::int64_t time, const model::Mark& mark) override;
+    void on_instant_event(const Track& track, std::int64_t time,
+                          const model::InstantEvent& mark) override;
     void on_track_idle(const Track& track) override;
 
 private:

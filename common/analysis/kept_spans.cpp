@@ -35,7 +35,7 @@ void KeptSpans::begin(const Begin& noted, const Span* details)
     track.innermost = &call;
     call.span.track = track.track;
     call.span.function = function;
-    call.span.line = function->line;
+    call.span.source_line = function->line;
     call.span.begin = noted.time;
     call.span.number = noted.number;
     call.span.lane = static_cast<std::uint32_t>(track.track->number);
@@ -102,9 +102,9 @@ void KeptSpans::orphan_exit(const model::Stamp& stamp, const Track* track,
     handler_.on_orphan_exit(stamp, track ? kept(*track).track : nullptr, exit);
 }
 
-void KeptSpans::mark(const Track& track, std::int64_t time, const model::Mark& mark)
+void KeptSpans::mark(const Track& track, std::int64_t time, const model::InstantEvent& mark)
 {
-    handler_.on_mark(*kept(track).track, time, mark);
+    handler_.on_instant_event(*kept(track).track, time, mark);
 }
 
 void KeptSpans::note_crossing(const Track& track)

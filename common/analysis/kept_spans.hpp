@@ -41,7 +41,7 @@ public:
     void resume(const Track& track, std::uint64_t number, std::int64_t begin, SpanEnd end);
     void leave_unfinished(std::uint64_t number, const UnfinishedCall& unfinished);
     void orphan_exit(const model::Stamp& stamp, const Track* track, const model::CallExit& exit);
-    void mark(const Track& track, std::int64_t time, const model::Mark& mark);
+    void mark(const Track& track, std::int64_t time, const model::InstantEvent& mark);
     void note_crossing(const Track& track);
     void retire(const Track& track);
 

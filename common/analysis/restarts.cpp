@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "text/escape.hpp"
 #include "text/units.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <absl/strings/numbers.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 
 namespace babelcall::analysis {
 namespace {

@@ -51,9 +51,9 @@ bool SpanBuilder::wants_process(std::int64_t pid)
     return all_want([&](const Selection& each) { return each.wants_process(pid); });
 }
 
-void SpanBuilder::on_exec(const Stamp& stamp, const model::Exec& exec)
+void SpanBuilder::on_command_run(const Stamp& stamp, const model::CommandRun& exec)
 {
-    handler_.on_exec(stamp, exec);
+    handler_.on_command_run(stamp, exec);
 }
 
 void SpanBuilder::on_depth_entry(const Stamp& stamp, const model::DepthEntry& entry)

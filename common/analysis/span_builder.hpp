@@ -40,7 +40,7 @@ public:
     /// Of what was assumed, and of conditions that nothing met.
     std::vector<std::string> warnings() const;
 
-    void on_exec(const Stamp& stamp, const model::Exec& exec) override;
+    void on_command_run(const Stamp& stamp, const model::CommandRun& exec) override;
     void on_depth_entry(const Stamp& stamp, const model::DepthEntry& entry) override;
     void on_edge(const Stamp& stamp, const model::Edge& edge) override;
     void on_malformed(const Stamp& stamp, const model::Malformed& line) override;

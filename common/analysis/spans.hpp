@@ -93,7 +93,7 @@ struct Span {
     std::uint32_t slot = 0;
 
     /// Where a call's function is defined, or a run's first sample stood; 0 if unknown.
-    std::int64_t line = 0;
+    std::int64_t source_line = 0;
 
     // Only for calls.
     /// Counts entries from 0.
@@ -237,7 +237,8 @@ public:
     virtual void on_unfinished(const Span&, const UnfinishedCall&) {}
     /// The thread's `calls_cross` has just been set. Each of its lanes gets this.
     virtual void on_calls_cross(const Track&) {}
-    virtual void on_mark(const Track&, std::int64_t /*time*/, const model::Mark&) {}
+    virtual void on_instant_event(const Track&, std::int64_t /*time*/, const model::InstantEvent&)
+    {}
     /// Nothing is open on the track, and its thread or task may have ended: keep only its totals.
     virtual void on_track_idle(const Track&) {}
 
@@ -258,7 +259,7 @@ public:
     virtual void on_task_waiters(const Process&, const model::TaskWaiters&) {}
 
     // Records that make no span.
-    virtual void on_exec(const model::Stamp&, const model::Exec&) {}
+    virtual void on_command_run(const model::Stamp&, const model::CommandRun&) {}
     virtual void on_depth_entry(const model::Stamp&, const model::DepthEntry&) {}
     virtual void on_edge(const model::Stamp&, const model::Edge&) {}
     virtual void on_malformed(const model::Stamp&, const model::Malformed&) {}

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "base/grown_to.hpp"
 
 namespace babelcall::analysis {
@@ -94,7 +94,7 @@ std::vector<GroupTotals> totals_by(const CallTree& tree, Grouping grouping,
 }
 
 std::string label_of(const Function& function, std::int64_t line, Grouping grouping,
-                     FunctionLabels& labels)
+                     UniqueNames& labels)
 {
     if (grouping == Grouping::File) {
         return function.file.empty() ? fmt::format("[{}, no file]", name_of(function.kind))

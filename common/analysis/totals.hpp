@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/call_tree.hpp"
-#include "analysis/function_labels.hpp"
+#include "analysis/unique_names.hpp"
 
 namespace babelcall::analysis {
 
@@ -37,6 +37,6 @@ std::vector<GroupTotals> totals_by(const CallTree& tree, Grouping grouping,
 
 /// As in `run (app.py)`, `run (app.py:12)` or `/srv/app.py`. It is not escaped for any output.
 std::string label_of(const Function& function, std::int64_t line, Grouping grouping,
-                     FunctionLabels& labels);
+                     UniqueNames& labels);
 
 } // namespace babelcall::analysis

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "bt2/error.hpp"
@@ -25,7 +26,13 @@ bt_component_class_initialize_method_status initialize(Self* self, Configuration
 {
     return guard<bt_component_class_initialize_method_status>(as_component(self), [&] {
         const Setup setup{as_component(self), Params{Value{params}, Class::info.params}};
-        bt_self_component_set_data(setup.self, static_cast<Component*>(new Class{setup}));
+        std::unique_ptr<Component> component;
+        if constexpr (requires { Class::create(setup); }) {
+            component = Class::create(setup);
+        } else {
+            component = std::make_unique<Class>(setup);
+        }
+        bt_self_component_set_data(setup.self, component.release());
         return status::ok;
     });
 }

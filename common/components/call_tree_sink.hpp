@@ -25,11 +25,8 @@ inline analysis::CallTree::Shape shaped_for_metric(analysis::CallTree::Shape sha
 /// A sink that turns the call tree into one file. Its table may have `metric_param`.
 class CallTreeSink : public SpanSink {
 protected:
-    /// `bypass` is as for SpanSink.
-    CallTreeSink(const bt2::Setup& setup, analysis::CallTree::Shape shape,
-                 model::RecordHandler* bypass = nullptr)
-        : SpanSink{setup, tree_, io::Output::Mode::Whole, bypass}, tree_{shaped_for_metric(
-                                                                       shape, setup.params)},
+    CallTreeSink(const bt2::Setup& setup, analysis::CallTree::Shape shape)
+        : SpanSink{setup, tree_}, tree_{shaped_for_metric(shape, setup.params)},
           metric_{setup.params.choice<analysis::Metric>("metric")}
     {}
 

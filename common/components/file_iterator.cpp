@@ -1,33 +1,21 @@
 #include "components/file_iterator.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 
 #include <absl/time/clock.h>
-#include <poll.h>
 #include <unistd.h>
 
 namespace babelcall::components {
 namespace {
 
-using namespace std::chrono_literals;
-
 /// How late a followed file's record may be written without being moved in time.
 constexpr absl::Duration greatest_write_delay = absl::Milliseconds(700);
-constexpr auto quiet_period = 100ms;
 constexpr std::uint64_t bytes_per_progress = 256 << 10;
 /// Opening late reads a file's start twice, which pays only when there are more inputs than this.
 constexpr std::size_t few_inputs = 4;
 /// A batch of Austin's deepest stacks stays under this.
 constexpr std::size_t greatest_batch_bytes = std::size_t{16} << 20;
-/// The muxer passes nothing on until it has this many messages, or gets an idle answer.
-constexpr int muxer_batch_size = 15;
-
-constexpr auto is_later = [](const auto& left, const auto& right) {
-    return std::pair{left.first->earliest(), left.second} >
-           std::pair{right.first->earliest(), right.second};
-};
 
 } // namespace
 
@@ -60,10 +48,10 @@ FileIterator::FileIterator(const bt2::IteratorSetup& setup, std::span<InputPath>
 
 void FileIterator::start()
 {
-    queue_.clear();
+    queue_ = {};
     for (InputStream& stream : streams_) {
         stream.rewind();
-        queue_.emplace_back(&stream, queue_.size());
+        queue_.add(stream);
     }
     time_ = 0;
     closed_bytes_ = 0;
@@ -72,7 +60,7 @@ void FileIterator::start()
 
 bool FileIterator::seek_beginning()
 {
-    has_sought_ = true;
+    quiet_.note_seek();
     must_replay_ = has_pipe_;
     if (!has_pipe_) {
         start();
@@ -98,12 +86,12 @@ bt2::Flow FileIterator::produce()
         failure_ = std::current_exception();
     }
     // The streams end first, so that sinks which need whole packets keep everything.
-    for (const auto& [stream, place] : queue_) {
+    queue_.for_each([&](InputStream* stream) {
         if (stream->writer().has_begun()) {
             stream->writer().advance_to(time_);
             stream->close();
         }
-    }
+    });
     return bt2::Flow::More;
 }
 
@@ -114,7 +102,7 @@ bt2::Flow FileIterator::send_records()
     const std::int64_t past = may_skip ? absl::ToUnixNanos(absl::Now() - greatest_write_delay) : 0;
     batch_bytes_ = 0;
     for (bool has_sent = false; has_room() && !queue_.empty();) {
-        InputStream& stream = *queue_.front().first;
+        InputStream& stream = queue_.first();
         if (stream.has_record()) {
             send_first_record();
             has_sent = true;
@@ -124,9 +112,11 @@ bt2::Flow FileIterator::send_records()
         if (status == io::ReadStatus::End) {
             close_first();
         } else if (status == io::ReadStatus::Quiet && !(may_skip && stream.skip_to(past))) {
-            return has_sent || wait_for_pipe(stream) ? bt2::Flow::More : rest(stream);
+            return has_sent || quiet_.wait_for_pipe(stream)
+                       ? bt2::Flow::More
+                       : quiet_.rest(stream, time_, downstream().is_muxed);
         } else if (queue_.size() > 1) {
-            reorder_first();
+            queue_.reorder_first();
         } else if (stream.is_postponed() && downstream().is_muxed) {
             // The muxer asks for more only when this message is due.
             time_ = stream.earliest();
@@ -139,7 +129,7 @@ bt2::Flow FileIterator::send_records()
 
 void FileIterator::send_first_record()
 {
-    InputStream& stream = *queue_.front().first;
+    InputStream& stream = queue_.first();
     time_ = stream.earliest();
     const std::size_t bytes = stream.send();
     batch_bytes_ += bytes;
@@ -150,76 +140,21 @@ void FileIterator::send_first_record()
             keep_for_replay(false);
         }
     }
-    ++record_count_;
+    quiet_.note_record();
     if (progress_ && (bytes_since_progress_ += bytes + 1) >= bytes_per_progress) {
         bytes_since_progress_ = 0;
         progress_->update(closed_bytes_ + stream.position());
     }
 }
 
-void FileIterator::reorder_first()
-{
-    // Files that follow one another in time leave the same one first.
-    const auto children = std::span{queue_}.subspan(1, std::min<std::size_t>(queue_.size() - 1, 2));
-    if (is_later(queue_.front(), children.front()) || is_later(queue_.front(), children.back())) {
-        std::pop_heap(queue_.begin(), queue_.end(), is_later);
-        std::push_heap(queue_.begin(), queue_.end(), is_later);
-    }
-}
-
 void FileIterator::close_first()
 {
-    std::pop_heap(queue_.begin(), queue_.end(), is_later);
-    InputStream& stream = *queue_.back().first;
-    queue_.pop_back();
+    InputStream& stream = queue_.take_first();
     closed_bytes_ += stream.position();
     if (queue_.empty()) {
         progress_.reset();
     }
     stream.close();
-}
-
-/// An idle answer costs a sleep, so a busy pipe must not give one.
-bool FileIterator::wait_for_pipe(const InputStream& stream)
-{
-    // A trickle gives one now and then, so that sinks flush.
-    constexpr std::uint64_t trickle_bytes = std::uint64_t{256} * 1024;
-    if (const auto now = Clock::now(); now - rested_at_ > 500ms) {
-        rested_at_ = now;
-        const std::uint64_t position = stream.position();
-        if (position - std::exchange(position_at_rest_, position) < trickle_bytes &&
-            record_count_ > 0) {
-            return false;
-        }
-    }
-    return stream.wait(quiet_period);
-}
-
-bt2::Flow FileIterator::rest(InputStream& stream)
-{
-    stream.writer().close_packet();
-    const bool has_skipped = stream.earliest() > time_;
-    time_ = std::max(time_, stream.earliest());
-    if (!has_sought_) {
-        if (has_skipped && downstream().is_muxed) {
-            stream.writer().inactivity(time_);
-        }
-        return bt2::Flow::Idle;
-    }
-    // Nothing tells when a seek has arrived. Until it has, an idle answer would start it over, or
-    // abort the trimmer. So do here what babeltrace2 would do with one.
-    if (std::exchange(flushed_count_, record_count_) != record_count_) {
-        // Enough for the last events to go out, and then a batch with none: our sinks flush on
-        // that.
-        stream.writer().empty_packets(time_, muxer_batch_size);
-    } else if (has_skipped && downstream().is_muxed) {
-        // A trimmer with no end time takes an inactivity message for the end.
-        stream.writer().empty_packets(time_, 1);
-    } else {
-        std::fflush(stdout);
-        ::poll(nullptr, 0, stream.is_pipe() ? 0 : static_cast<int>(quiet_period.count()));
-    }
-    return bt2::Flow::More;
 }
 
 } // namespace babelcall::components

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "components/file_iterator.hpp"
+#include "io/pipes.hpp"
 
 namespace babelcall::components {
 namespace {

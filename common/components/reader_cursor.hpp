@@ -5,7 +5,7 @@
 
 #include "base/prefetch.hpp"
 #include "components/file_format.hpp"
-#include "components/record_batch.hpp"
+#include "components/record_block.hpp"
 #include "events/call_block.hpp"
 #include "io/read_ahead.hpp"
 
@@ -35,11 +35,11 @@ public:
             return status;
         }
         while (unread_.empty()) {
-            const Batch* const batch = ahead_->next();
-            if (!batch) {
+            const Block* const block = ahead_->next();
+            if (!block) {
                 return io::ReadStatus::End;
             }
-            unread_ = batch->items();
+            unread_ = block->items();
         }
         prefetch();
         current_ = &unread_.front().record;
@@ -86,7 +86,7 @@ public:
         // Blocks leave this thread so little to do that handing them over would cost as much.
         if constexpr (!has_blocks) {
             try {
-                ahead_.emplace([this](Batch& batch) { return fill(batch); });
+                ahead_.emplace([this](Block& block) { return fill(block); });
             } catch (const std::system_error&) {
                 // With no thread to be had, this one does the work.
             }
@@ -106,25 +106,25 @@ protected:
     const Reader& reader() const { return reader_; }
 
 private:
-    using Batch = RecordBatch<Record>;
+    using Block = RecordBlock<Record>;
     static constexpr bool has_blocks =
         std::is_same_v<std::variant_alternative_t<0, Record>, events::CallBlock>;
     static constexpr bool leaves_text = requires { &Reader::leave_text_to; };
 
-    bool fill(Batch& batch)
+    bool fill(Block& block)
     {
-        batch.clear();
+        block.clear();
         if constexpr (leaves_text) {
-            reader_.leave_text_to(batch.leftovers());
+            reader_.leave_text_to(block.leftovers());
         }
-        while (!batch.is_full()) {
+        while (!block.is_full()) {
             if (reader_.advance() != io::ReadStatus::Data) {
                 return false;
             }
             if constexpr (leaves_text) {
-                batch.add(reader_.time(), reader_.current());
+                block.add(reader_.time(), reader_.current());
             } else {
-                batch.add_deep_copy(reader_.time(), reader_.current());
+                block.add_deep_copy(reader_.time(), reader_.current());
             }
         }
         return true;
@@ -135,7 +135,7 @@ private:
     {
         constexpr std::size_t lead = 8;
         if (unread_.size() > 2 * lead) {
-            base::prefetch(&unread_[2 * lead], sizeof(typename Batch::Item));
+            base::prefetch(&unread_[2 * lead], sizeof(typename Block::Item));
             if constexpr (leaves_text) {
                 Reader::prefetch_text(unread_[lead].record);
             }
@@ -146,8 +146,8 @@ private:
     alignas(128) Reader reader_;
     alignas(128) const Record* current_ = nullptr;
     std::int64_t time_ = 0;
-    std::span<const typename Batch::Item> unread_;
-    alignas(128) std::optional<io::ReadAhead<Batch>> ahead_;
+    std::span<const typename Block::Item> unread_;
+    alignas(128) std::optional<io::ReadAhead<Block>> ahead_;
 };
 
 } // namespace babelcall::components

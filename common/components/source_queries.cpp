@@ -8,7 +8,8 @@
 
 #include "base/error.hpp"
 #include "components/file_source.hpp"
-#include "io/file_kind.hpp"
+#include "io/decoded_input.hpp"
+#include "io/pipes.hpp"
 
 namespace babelcall::components {
 namespace {

@@ -11,14 +11,10 @@ void warn_of_missing_spans(const bt2::Logger& log, const analysis::SpanBuilder& 
 /// A sink that turns spans into one file.
 class SpanSink : public FileSink {
 protected:
-    /// `handler` is only remembered here, so it may be a member of the derived class. If there is a
-    /// `bypass`, it gets the records instead, and no spans are built.
+    /// `handler` is only remembered here, so it may be a member of the derived class.
     SpanSink(const bt2::Setup& setup, analysis::SpanHandler& handler,
-             io::Output::Mode mode = io::Output::Mode::Whole,
-             model::RecordHandler* bypass = nullptr)
-        : FileSink{setup, bypass ? *bypass : builder_, mode,
-                   bypass ? bt2::Role::ReadsRecords : bt2::Role::ReadsSpans},
-          builder_{handler}
+             io::Output::Mode mode = io::Output::Mode::Whole)
+        : FileSink{setup, builder_, mode, bt2::Role::ReadsSpans}, builder_{handler}
     {}
 
     /// Writes the rest of the file, once every span has ended.

@@ -3,8 +3,8 @@
 #include "events/batch_decoder.hpp"
 #include "events/call_decoder.hpp"
 #include "events/function_decoder.hpp"
+#include "events/instant_decoder.hpp"
 #include "events/map_decoder.hpp"
-#include "events/mark_decoder.hpp"
 #include "events/sample_decoder.hpp"
 #include "events/trace_compass_decoder.hpp"
 
@@ -29,7 +29,7 @@ MessageDecoder::MessageDecoder(model::RecordHandler& handler, DecodingOptions op
     decoders_.push_back(std::move(batches));
     decoders_.push_back(std::move(functions));
     decoders_.push_back(std::move(maps));
-    decoders_.push_back(std::make_unique<MarkDecoder>(handler, threads_));
+    decoders_.push_back(std::make_unique<InstantDecoder>(handler, threads_));
 }
 
 void MessageDecoder::notice_batches(bt2::Message message)

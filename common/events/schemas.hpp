@@ -80,7 +80,7 @@ struct Schema<model::CallEntry> {
         field("kwargs", &R::kwargs),
         field("cpu", &R::cpu),
         optional_field("lane", &R::lane),
-        optional_field("line", &R::line),
+        optional_field("line", &R::input_line),
         optional_field("recorded_time", &R::recorded_time),
     };
 };
@@ -97,7 +97,7 @@ struct Schema<model::CallExit> {
         field("outcome", &R::outcome),
         field("duration_ns", &R::duration_ns),
         optional_field("lane", &R::lane),
-        optional_field("line", &R::line),
+        optional_field("line", &R::input_line),
         optional_field("has_duration", &R::has_duration),
         optional_field("recorded_time", &R::recorded_time),
     };
@@ -114,8 +114,8 @@ struct Schema<model::CallCut> {
 };
 
 template <>
-struct Schema<model::Exec> {
-    using R = model::Exec;
+struct Schema<model::CommandRun> {
+    using R = model::CommandRun;
     static constexpr const char* name = "ouroboros:exec";
     static constexpr std::tuple members{
         field("command", &R::command),
@@ -123,7 +123,7 @@ struct Schema<model::Exec> {
         field("has_exit_code", &R::has_exit_code),
         field("stdout", &R::standard_output),
         field("stderr", &R::standard_error),
-        field("line", &R::line),
+        field("line", &R::input_line),
     };
 };
 
@@ -132,7 +132,7 @@ struct Schema<model::DepthEntry> {
     using R = model::DepthEntry;
     static constexpr const char* name = "ouroboros:depth_entry";
     static constexpr std::tuple members{field("function", &R::function), field("depth", &R::depth),
-                                        field("cpu", &R::cpu), field("line", &R::line)};
+                                        field("cpu", &R::cpu), field("line", &R::input_line)};
 };
 
 template <>
@@ -140,21 +140,21 @@ struct Schema<model::Edge> {
     using R = model::Edge;
     static constexpr const char* name = "ouroboros:edge";
     static constexpr std::tuple members{field("caller", &R::caller), field("callee", &R::callee),
-                                        field("line", &R::line)};
+                                        field("line", &R::input_line)};
 };
 
 template <>
 struct Schema<model::Other> {
     using R = model::Other;
     static constexpr const char* name = "ouroboros:other";
-    static constexpr std::tuple members{field("text", &R::text), field("line", &R::line)};
+    static constexpr std::tuple members{field("text", &R::text), field("line", &R::input_line)};
 };
 
 template <>
 struct Schema<model::Malformed> {
     using R = model::Malformed;
     static constexpr const char* name = "ouroboros:malformed";
-    static constexpr std::tuple members{field("line", &R::line), field("reason", &R::reason),
+    static constexpr std::tuple members{field("line", &R::input_line), field("reason", &R::reason),
                                         field("text", &R::text)};
 };
 

@@ -93,4 +93,20 @@ std::size_t DecodedInput::decode(std::span<char> buffer)
     return size;
 }
 
+std::string read_head(Input& input, std::size_t size)
+{
+    DecodedInput decompressed{input, find_decompressor, {}};
+    std::string head(size, '\0');
+    std::size_t filled = 0;
+    try {
+        for (std::size_t added = 1; added > 0 && filled < size; filled += added) {
+            added = decompressed.read(std::span{head}.subspan(filled)).size;
+        }
+    } catch (const base::Error&) {
+        // Whoever reads the file in earnest reports this.
+    }
+    head.resize(filled);
+    return head;
+}
+
 } // namespace babelcall::io

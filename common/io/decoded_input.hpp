@@ -57,4 +57,7 @@ private:
     std::uint64_t bytes_out_ = 0;
 };
 
+/// Up to `size` bytes from the start of an input, decompressed. Stops quietly at corruption.
+std::string read_head(Input& input, std::size_t size);
+
 } // namespace babelcall::io

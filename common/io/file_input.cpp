@@ -1,70 +1,18 @@
 #include "io/file_input.hpp"
 
-#include <algorithm>
-#include <array>
-#include <map>
+#include <cstring>
+#include <utility>
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/error.hpp"
+#include "io/pipes.hpp"
 
 namespace babelcall::io {
 namespace {
-
-/// Lets a writer run ahead while Babeltrace sleeps, and holds a whole compressed block.
-constexpr int pipe_capacity = 1 << 20;
-
-/// Closing a FIFO after peeking would kill its writer and drop the data, so it stays open here.
-std::map<std::string, Descriptor>& peeked_pipes()
-{
-    static std::map<std::string, Descriptor> pipes;
-    return pipes;
-}
-
-Descriptor open_for_reading(const std::string& path)
-{
-    if (auto peeked = peeked_pipes().extract(path)) {
-        return std::move(peeked.mapped());
-    }
-    // A socket cannot be opened by name, nor can a pipe that another user made.
-    const bool is_piped_in = path == "/dev/stdin" && is_pipe(path);
-    Descriptor file{is_piped_in
-                        ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                        : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)};
-    if (file) {
-        ::fcntl(file.get(), F_SETPIPE_SZ, pipe_capacity);
-    }
-    return file;
-}
-
-/// Returns the events that occurred, or -1 after a signal.
-int poll_input(const Descriptor& file, int timeout_ms)
-{
-    pollfd watched{file.get(), POLLIN | POLLRDHUP, 0};
-    return ::poll(&watched, 1, timeout_ms) < 0 ? -1 : watched.revents;
-}
-
-std::string waiting_bytes(const Descriptor& pipe)
-{
-    std::string bytes(pipe_capacity, '\0');
-    ssize_t size = ::recv(pipe.get(), bytes.data(), bytes.size(), MSG_PEEK | MSG_DONTWAIT);
-    if (std::array<int, 2> ends{}; size < 0 && ::pipe2(ends.data(), O_CLOEXEC) == 0) {
-        const Descriptor copy_out{ends[0]};
-        const Descriptor copy_in{ends[1]};
-        ::fcntl(copy_in.get(), F_SETPIPE_SZ, pipe_capacity);
-        if (::tee(pipe.get(), copy_in.get(), bytes.size(), SPLICE_F_NONBLOCK) > 0) {
-            size = ::read(copy_out.get(), bytes.data(), bytes.size());
-        }
-    }
-    bytes.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
-    return bytes;
-}
 
 /// Descriptors are numbered from the lowest free one, so a high one means that most are in use.
 bool are_descriptors_scarce(const Descriptor& newest)
@@ -74,41 +22,7 @@ bool are_descriptors_scarce(const Descriptor& newest)
            static_cast<rlim_t>(newest.get()) >= limit.rlim_cur / 2;
 }
 
-std::uint32_t add_to_checksum(std::uint32_t checksum, std::string_view bytes)
-{
-    return static_cast<std::uint32_t>(
-        ::crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
-
 } // namespace
-
-bool is_pipe(const std::string& path)
-{
-    struct stat status {};
-    return ::stat(path.c_str(), &status) == 0 &&
-           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
-}
-
-std::string peek_pipe(const std::string& path,
-                      const std::function<bool(std::string_view)>& is_enough)
-{
-    constexpr int pause_ms = 10;
-    constexpr int most_pauses = 500;
-    Descriptor pipe = open_for_reading(path);
-    std::string bytes;
-    for (int pauses = 0; pipe && pauses < most_pauses; ++pauses) {
-        const int events = poll_input(pipe, -1);
-        const std::size_t earlier_size = std::exchange(bytes, waiting_bytes(pipe)).size();
-        if (events != POLLIN || is_enough(bytes) || ::poll(nullptr, 0, pause_ms) < 0) {
-            break;
-        }
-        pauses = bytes.size() > earlier_size ? 0 : pauses;
-    }
-    if (pipe) {
-        peeked_pipes().emplace(path, std::move(pipe));
-    }
-    return bytes;
-}
 
 FileInput::FileInput(std::string path, bool follow) : path_{std::move(path)}, follows_{follow}
 {
@@ -197,27 +111,14 @@ Chunk FileInput::read_now(std::span<char> buffer)
     return {size > 0 ? ReadStatus::Data : ReadStatus::End, static_cast<std::size_t>(size)};
 }
 
-std::string FileInput::bytes_at(std::uint64_t offset, std::size_t size) const
-{
-    std::string bytes(size, '\0');
-    const ssize_t found = ::pread(file_.get(), bytes.data(), size, static_cast<off_t>(offset));
-    if (found < 0) {
-        base::throw_system_error("read", path_);
-    }
-    bytes.resize(static_cast<std::size_t>(found));
-    return bytes;
-}
-
 Chunk FileInput::follow(std::span<char> buffer)
 {
-    // The size alone would miss a file that was truncated and has grown back since.
-    const std::string& tail = history_.tail;
-    if (!has_changed_ && bytes_at(position() - tail.size(), tail.size()) == tail) {
+    if (!has_changed_ && history_.has_same_end(file_)) {
         // Look before reading, so that the old file's last records are not missed.
         const bool replaced = was_replaced();
         const Chunk chunk = read_now(buffer);
         if (chunk.status == ReadStatus::Data) {
-            remember({buffer.data(), chunk.size});
+            history_.add({buffer.data(), chunk.size});
             return chunk;
         }
         if (!replaced || !open()) {
@@ -226,12 +127,11 @@ Chunk FileInput::follow(std::span<char> buffer)
     } else if (has_changed_ && was_replaced()) {
         open();
     }
-    has_changed_ = is_copy_under_way();
+    has_changed_ = history_.is_copy_under_way(file_, has_changed_);
     if (has_changed_) {
         return {ReadStatus::Quiet};
     }
-    // rsync, cp and editors put a longer copy in a file's place.
-    const bool goes_on = starts_with_history();
+    const bool goes_on = history_.is_start_of(file_);
     if (!goes_on) {
         position_ = 0;
         history_ = {};
@@ -240,48 +140,12 @@ Chunk FileInput::follow(std::span<char> buffer)
     return {goes_on ? ReadStatus::Quiet : ReadStatus::Restarted};
 }
 
-void FileInput::remember(std::string_view bytes)
-{
-    constexpr std::size_t kept_size = 256;
-    auto& [head, tail, checksum] = history_;
-    head += bytes.substr(0, kept_size - head.size());
-    tail += bytes.substr(bytes.size() - std::min(bytes.size(), kept_size));
-    tail.erase(0, tail.size() - std::min(tail.size(), kept_size));
-    checksum = add_to_checksum(checksum, bytes);
-}
-
 bool FileInput::was_replaced() const
 {
     struct stat named {};
     // Until the new file has data, writers may still be appending to the old one.
     return ::stat(path_.c_str(), &named) == 0 &&
            std::pair{named.st_dev, named.st_ino} != identity_ && named.st_size > 0;
-}
-
-/// Whether the file starts as the old one did, is still shorter, and has grown lately.
-bool FileInput::is_copy_under_way()
-{
-    constexpr std::chrono::seconds longest_pause{2};
-    const auto size = static_cast<std::uint64_t>(::lseek(file_.get(), 0, SEEK_END));
-    if (std::exchange(copy_size_, size) != size || !has_changed_) {
-        copy_grew_at_ = Clock::now();
-    }
-    return size < position() && history_.head.starts_with(bytes_at(0, history_.head.size())) &&
-           (size == 0 || Clock::now() - copy_grew_at_ < longest_pause);
-}
-
-bool FileInput::starts_with_history() const
-{
-    constexpr std::uint64_t piece_size = std::uint64_t{64} * 1024;
-    if (bytes_at(position() - history_.tail.size(), history_.tail.size()) != history_.tail) {
-        return false;
-    }
-    std::uint32_t checksum = 0;
-    for (std::uint64_t offset = 0; offset < position(); offset += piece_size) {
-        checksum =
-            add_to_checksum(checksum, bytes_at(offset, std::min(piece_size, position() - offset)));
-    }
-    return checksum == history_.checksum;
 }
 
 } // namespace babelcall::io

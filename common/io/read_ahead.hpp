@@ -23,12 +23,12 @@ public:
 /// Leaves signals to the host program's threads.
 void block_all_signals();
 
-/// Fills batches on a second thread, a few ahead of their reader.
-template <typename Batch>
+/// Fills blocks on a second thread, a few ahead of their reader.
+template <typename Block>
 class ReadAhead {
 public:
-    /// `fill` returns false with the last batch. It must not wait for input.
-    explicit ReadAhead(std::function<bool(Batch&)> fill)
+    /// `fill` returns false with the last block. It must not wait for input.
+    explicit ReadAhead(std::function<bool(Block&)> fill)
         : fill_{std::move(fill)}, worker_{[this] { work(); }}
     {}
     ReadAhead(const ReadAhead&) = delete;
@@ -40,9 +40,9 @@ public:
         worker_.join();
     }
 
-    /// The next batch, valid until the next call; null at the end. What `fill` threw is thrown
-    /// after the batch that it was filling.
-    const Batch* next()
+    /// The next block, valid until the next call; null at the end. What `fill` threw is thrown
+    /// after the block that it was filling.
+    const Block* next()
     {
         update([this] { released_ = taken_; });
         std::unique_lock lock{mutex_};
@@ -93,8 +93,8 @@ private:
         }
     }
 
-    std::function<bool(Batch&)> fill_;
-    std::array<Batch, 4> batches_;
+    std::function<bool(Block&)> fill_;
+    std::array<Block, 4> batches_;
 
     std::mutex mutex_;
     std::condition_variable changed_;

@@ -13,10 +13,10 @@ namespace {
 /// Gives UTF-8. A lone surrogate becomes U+FFFD.
 class Utf16 final : public Codec {
 public:
-    explicit Utf16(const char* encoding) : converter_{::iconv_open("UTF-8", encoding)}
+    Utf16() : converter_{::iconv_open("UTF-8", "UTF-16")}
     {
         if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-            base::throw_system_error("convert from", encoding);
+            base::throw_system_error("convert from", "UTF-16");
         }
     }
     Utf16(const Utf16&) = delete;
@@ -59,18 +59,8 @@ private:
 
 std::unique_ptr<Codec> find_utf16_decoder(std::string_view head)
 {
-    // With no byte order mark, two ASCII characters give it away.
-    const auto is_ascii_at = [&](std::size_t i) {
-        return head.size() >= 4 && head[i] != 0 && head[i + 2] != 0 && head[1 - i] == 0 &&
-               head[3 - i] == 0;
-    };
-    if (head.starts_with("\xff\xfe") || is_ascii_at(0)) {
-        return std::make_unique<Utf16>("UTF-16LE");
-    }
-    if (head.starts_with("\xfe\xff") || is_ascii_at(1)) {
-        return std::make_unique<Utf16>("UTF-16BE");
-    }
-    return nullptr;
+    const bool has_mark = head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff");
+    return has_mark ? std::make_unique<Utf16>() : nullptr;
 }
 
 } // namespace babelcall::io

@@ -5,8 +5,8 @@
 #include <span>
 #include <string_view>
 
-// What a call tracer says. Views last until the next record. `line` is the line of the input file,
-// or 0 if the input is not text.
+// What a call tracer says. Views last until the next record. `input_line` is the line of the input
+// file, or 0 if the input is not text.
 namespace babelcall::model {
 
 enum class Outcome : std::uint8_t { Returned, Raised };
@@ -29,7 +29,7 @@ struct CallEntry {
     std::int32_t cpu = -1;
     /// Calls nest within one thread and lane.
     std::uint32_t lane = 0;
-    std::uint64_t line = 0;
+    std::uint64_t input_line = 0;
     /// As a text input spells it.
     std::string_view recorded_time;
     const SourceLocation* source = nullptr;
@@ -46,7 +46,7 @@ struct CallExit {
     std::uint64_t duration_ns = 0;
     std::uint32_t lane = 0;
     bool has_duration = true;
-    std::uint64_t line = 0;
+    std::uint64_t input_line = 0;
     /// Only old writers put a time on exits.
     std::string_view recorded_time;
 };
@@ -125,14 +125,14 @@ struct CallCut {
 };
 
 /// A command that the tracer ran, and that has ended.
-struct Exec {
+struct CommandRun {
     std::span<const std::string_view> command;
     /// Negative after a signal.
     std::int64_t exit_code = 0;
     bool has_exit_code = true;
     std::string_view standard_output;
     std::string_view standard_error;
-    std::uint64_t line = 0;
+    std::uint64_t input_line = 0;
 };
 
 /// An entry from a tracer's cheapest mode, which has no id, time, thread or exit.
@@ -140,14 +140,14 @@ struct DepthEntry {
     std::string_view function;
     std::int64_t depth = 0;
     std::int32_t cpu = -1;
-    std::uint64_t line = 0;
+    std::uint64_t input_line = 0;
 };
 
 /// A call graph edge, with no time.
 struct Edge {
     std::string_view caller;
     std::string_view callee;
-    std::uint64_t line = 0;
+    std::uint64_t input_line = 0;
 };
 
 } // namespace babelcall::model

@@ -14,11 +14,11 @@ struct Metadata {
 /// A well-formed record of an unknown kind, verbatim.
 struct Other {
     std::string_view text;
-    std::uint64_t line = 0;
+    std::uint64_t input_line = 0;
 };
 
 struct Malformed {
-    std::uint64_t line = 0;
+    std::uint64_t input_line = 0;
     std::string_view reason;
     std::string_view text;
 };

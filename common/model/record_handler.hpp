@@ -19,7 +19,7 @@ public:
     /// What the event in hand says has come in other records. A filter must drop it, or a later
     /// reader would take it at its word.
     virtual void on_redundant_event() {}
-    virtual void on_exec(const Stamp&, const Exec&) {}
+    virtual void on_command_run(const Stamp&, const CommandRun&) {}
     virtual void on_depth_entry(const Stamp&, const DepthEntry&) {}
     virtual void on_edge(const Stamp&, const Edge&) {}
     virtual void on_other(const Stamp&, const Other&) {}
@@ -30,7 +30,7 @@ public:
     virtual void on_task_stack(const Stamp&, const TaskStack&) {}
     virtual void on_task_waiters(const Stamp&, const TaskWaiters&) {}
 
-    virtual void on_mark(const Stamp&, const Mark&) {}
+    virtual void on_instant_event(const Stamp&, const InstantEvent&) {}
     virtual void on_thread_name(const Stamp&, const ThreadName&) {}
     virtual void on_thread_end(const Stamp&, const ThreadEnd&) {}
     virtual void on_process_start(const Stamp&, const ProcessStart&) {}

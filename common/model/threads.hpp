@@ -8,7 +8,7 @@
 namespace babelcall::model {
 
 /// Any other event of a thread, such as a log message or a lock being taken.
-struct Mark {
+struct InstantEvent {
     std::string_view thread;
     std::string_view name;
     std::string_view text;

@@ -5,18 +5,19 @@
 
 #include <fmt/format.h>
 
+#include "symbols/ifunc_stubs.hpp"
 #include "symbols/names.hpp"
 #include "text/clean.hpp"
 
 namespace babelcall::symbols {
 namespace {
 
-std::string all_names(std::span<const ElfFile::Symbol> symbols)
+std::string all_names(std::span<const Module::Symbol> symbols)
 {
     // A linker may fold thousands of a template's instances.
     constexpr std::size_t most = 8;
     std::set<std::string> distinct;
-    for (const ElfFile::Symbol& symbol : symbols) {
+    for (const Module::Symbol& symbol : symbols) {
         distinct.insert(function_name(symbol.name));
     }
     std::vector<std::string> names{distinct.begin(), distinct.end()};
@@ -48,61 +49,26 @@ Binary::Binary(const Mapping& mapping, const Path& sysroot, const Path& file)
     : path_{sysroot / Path{mapping.path}.relative_path()},
       traced_path_{real_path(mapping.path, sysroot, file.empty() ? path_ : file)}
 {
-    open_file(mapping, file.empty() ? path_ : file);
-    open_debug_file(mapping, sysroot);
-    for (const auto* const each : {&debug_file_, &file_}) {
-        if (*each) {
-            state_ = State::Found;
-            first_value_ = mapping.is_relocated ? (*each)->extent().start : mapping.start;
-            (*each)->add_functions(symbols_);
-            if (!lines_ || lines_->empty()) {
-                lines_.emplace(**each);
-            }
-        }
-    }
-}
-
-void Binary::open_file(const Mapping& mapping, const Path& file)
-{
-    file_ = ElfFile::open(file);
-    if (!file_) {
-        return;
-    }
-    const std::string build_id = file_->build_id();
+    module_ = Module::open(file.empty() ? path_ : file, sysroot, mapping.path);
+    const std::string& id = mapping.build_id;
     // For a file linked without a build id, its size in memory is the only evidence.
-    const bool is_same = !mapping.build_id.empty()
-                             ? build_id == mapping.build_id
-                             : !build_id.empty() || file_->extent().size == mapping.size;
-    if (!is_same) {
-        file_.reset();
+    if (module_ &&
+        (id.empty() ? module_->build_id().empty() && module_->extent().size != mapping.size
+                    : module_->build_id() != id)) {
+        module_.reset();
         state_ = State::Rebuilt;
     }
-}
-
-// The places are GDB's. libdwfl's search has no sysroot, and may ask servers on the network.
-void Binary::open_debug_file(const Mapping& mapping, const Path& sysroot)
-{
-    const Path debug_root = sysroot / "usr/lib/debug";
-    const std::string id = file_ ? file_->build_id() : mapping.build_id;
-    const auto link = file_ ? file_->debug_link() : std::nullopt;
-    std::vector<Path> places;
-    if (id.size() > 2) {
-        places.push_back(debug_root /
-                         fmt::format(".build-id/{}/{}.debug", id.substr(0, 2), id.substr(2)));
+    // A debug file alone has all the names.
+    if (!module_ && id.size() > 2) {
+        module_ = Module::open(sysroot / fmt::format("usr/lib/debug/.build-id/{}/{}.debug",
+                                                     id.substr(0, 2), id.substr(2)));
+        module_ = module_ && module_->build_id() == id ? std::move(module_) : nullptr;
     }
-    if (link) {
-        places.push_back(path_.parent_path() / link->name);
-        places.push_back(path_.parent_path() / ".debug" / link->name);
-        places.push_back(debug_root / Path{mapping.path}.parent_path().relative_path() /
-                         link->name);
-    }
-    for (const Path& place : places) {
-        auto file = place == path_ ? std::nullopt : ElfFile::open(place);
-        if (file &&
-            (id.empty() ? link && file->checksum() == link->checksum : file->build_id() == id)) {
-            debug_file_ = std::move(file);
-            return;
-        }
+    if (module_) {
+        state_ = State::Found;
+        first_value_ = mapping.is_relocated ? module_->extent().start : mapping.start;
+        symbols_ = module_->functions();
+        units_ = DebugUnits{module_->dwarf()};
     }
 }
 
@@ -111,15 +77,16 @@ std::optional<Function> Binary::function_at(std::uint64_t offset) const
     const std::uint64_t address = first_value_ + offset;
     auto found = symbols_.find(address);
     // The clones of a function with `target_clones` give the address of their common stub.
-    if (const auto ifunc =
-            found == symbols_.end() && file_ ? file_->ifunc_behind(address) : std::nullopt) {
+    if (const auto ifunc = found == symbols_.end() && module_
+                               ? ifunc_behind(module_->elf(), address)
+                               : std::nullopt) {
         found = symbols_.find(*ifunc);
     }
     if (found == symbols_.end()) {
         return {};
     }
     Function function{all_names(found->second), traced_path_, 0, this, offset};
-    if (auto source = lines_ ? lines_->find(found->first) : std::nullopt) {
+    if (auto source = units_.find(found->first)) {
         function.file = std::move(source->file);
         function.line = source->line;
     } else if (const std::string_view file = found->second.front().file; !file.empty()) {
@@ -143,12 +110,12 @@ std::optional<std::uint64_t> Binary::start_of_function(std::uint64_t offset) con
 
 std::optional<bool> Binary::inlines_recursion(std::uint64_t offset) const
 {
-    return lines_ ? lines_->inlines_recursion(first_value_ + offset) : std::nullopt;
+    return units_.inlines_recursion(first_value_ + offset);
 }
 
 std::optional<unsigned> Binary::inlining_at(std::uint64_t offset) const
 {
-    return lines_ ? lines_->inlining_at(first_value_ + offset) : std::nullopt;
+    return units_.inlining_at(first_value_ + offset);
 }
 
 } // namespace babelcall::symbols

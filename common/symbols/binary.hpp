@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <optional>
 
-#include "symbols/elf_file.hpp"
-#include "symbols/line_table.hpp"
+#include "symbols/debug_units.hpp"
 #include "symbols/mapping.hpp"
+#include "symbols/module.hpp"
 
 namespace babelcall::symbols {
 
@@ -40,25 +40,21 @@ public:
     std::optional<Function> function_at(std::uint64_t offset) const;
     /// The offset of the function whose code is at this one.
     std::optional<std::uint64_t> start_of_function(std::uint64_t offset) const;
-    /// See LineTable. Empty without debug information.
+    /// See DebugUnits. Empty without debug information.
     std::optional<bool> inlines_recursion(std::uint64_t offset) const;
     /// How many inlined calls enclose the instruction this far into the mapping. Empty without
     /// debug information.
     std::optional<unsigned> inlining_at(std::uint64_t offset) const;
 
 private:
-    void open_file(const Mapping& mapping, const std::filesystem::path& file);
-    void open_debug_file(const Mapping& mapping, const std::filesystem::path& sysroot);
-
     std::filesystem::path path_;
     std::string traced_path_;
     State state_ = State::Missing;
-    std::optional<ElfFile> file_;
-    std::optional<ElfFile> debug_file_;
+    std::unique_ptr<Module> module_;
     /// The symbol value of the mapping's first byte.
     std::uint64_t first_value_ = 0;
-    ElfFile::Symbols symbols_;
-    std::optional<LineTable> lines_;
+    Module::Symbols symbols_;
+    DebugUnits units_{nullptr};
 };
 
 } // namespace babelcall::symbols

@@ -8,7 +8,6 @@
 #include "base/time.hpp"
 #include "text/clean.hpp"
 #include "text/escape.hpp"
-#include "text/local_zone.hpp"
 
 namespace babelcall::text {
 namespace {
@@ -150,14 +149,14 @@ std::optional<std::int64_t> parse_seconds(std::string_view text)
     return std::llround(seconds * base::ns_per_second);
 }
 
-absl::TimeZone load_time_zone(const std::optional<std::string>& name)
+TimeZone load_time_zone(const std::optional<std::string>& name)
 {
     if (!name || *name == "local") {
-        return local_time_zone();
+        return TimeZone::local();
     }
     const std::string_view text = *name;
     if (const auto offset = parse_utc_offset(text.starts_with("UTC") ? text.substr(3) : text)) {
-        return absl::FixedTimeZone(*offset);
+        return TimeZone{absl::FixedTimeZone(*offset)};
     }
     absl::TimeZone zone;
     if (text.empty() || !absl::LoadTimeZone(*name, &zone)) {
@@ -166,16 +165,16 @@ absl::TimeZone load_time_zone(const std::optional<std::string>& name)
             "offset such as \"+03:00\"",
             excerpt(text)};
     }
-    return zone;
+    return TimeZone{zone};
 }
 
-std::int64_t parse_instant(std::string_view parameter, std::string_view text, absl::TimeZone zone)
+std::int64_t parse_instant(std::string_view parameter, std::string_view text, TimeZone zone)
 {
     if (const auto written = parse_date_time(text)) {
         if (written->utc_offset_seconds) {
-            zone = absl::FixedTimeZone(*written->utc_offset_seconds);
+            zone = TimeZone{absl::FixedTimeZone(*written->utc_offset_seconds)};
         }
-        const std::int64_t time = absl::ToUnixNanos(absl::FromCivil(written->civil, zone));
+        const std::int64_t time = absl::ToUnixNanos(zone.find(written->civil).first);
         if (time >= 0) {
             return time + written->fraction_ns;
         }

@@ -7,6 +7,8 @@
 
 #include <absl/time/time.h>
 
+#include "text/time_zone.hpp"
+
 namespace babelcall::text {
 
 /// An ISO 8601 date and time, as written.
@@ -26,9 +28,9 @@ bool is_date_of_any_year(std::string_view text);
 std::optional<std::int64_t> parse_seconds(std::string_view text);
 
 /// Reads an IANA name, `local` or an offset such as `+03:00`. No name means local time.
-absl::TimeZone load_time_zone(const std::optional<std::string>& name);
+TimeZone load_time_zone(const std::optional<std::string>& name);
 
 /// Reads a parameter that holds a date and time, as nanoseconds since the Unix epoch.
-std::int64_t parse_instant(std::string_view parameter, std::string_view text, absl::TimeZone zone);
+std::int64_t parse_instant(std::string_view parameter, std::string_view text, TimeZone zone);
 
 } // namespace babelcall::text

@@ -120,7 +120,7 @@ ProfileFormat::ProfileFormat(const bt2::Params& params, mojo::MakeParser make_pa
     has_start_time_ = start.has_value();
     starts_from_mtime_ = start == "mtime";
     if (start && !starts_from_mtime_) {
-        options_.start_time = text::parse_instant("start-time", *start, text::load_time_zone({}));
+        options_.start_time = text::parse_instant("start-time", *start, text::TimeZone::local());
     }
 }
 

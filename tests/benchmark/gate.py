@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -14,7 +15,9 @@ ROOT = Path(__file__).resolve().parents[2]
 STEPS = {"parse": 900, "query": 600, "render": 280, "check": 170, "audit": 44, "dedupe": 6}
 # A step and its factor. Each adds 4% to 8% to the run, so that the total alone passes.
 REGRESSIONS = [("dedupe", 15), ("audit", 3.5), ("check", 1.9), ("render", 1.6)]
-REQUESTS = 30_000
+REQUESTS = 6_000
+# The runs take turns, so that a change in the machine's speed touches all alike.
+TURNS = 5
 SERVICE = """\
 import queue, threading
 jobs = queue.Queue()
@@ -43,14 +46,18 @@ def record(folder: Path, name: str, steps: dict[str, int], mode: list[str]) -> P
     service.write_text(SERVICE.format(functions=functions, calls=calls, requests=REQUESTS))
     austin = Path(sys.executable).with_name("austin")
     command = [str(austin), *mode, "-i", "1ms", "-o", str(profile), sys.executable, str(service)]
-    subprocess.run(command, check=True, capture_output=True)
-    return profile
+    # Now and then Austin fails to attach.
+    for _ in range(5):
+        if subprocess.run(command, capture_output=True).returncode == 0:
+            return profile
+    sys.exit(f"{' '.join(command)} failed")
 
 
-def judge(before: Path, after: Path) -> tuple[str, set[str]]:
+def judge(profiles: list[Path], normalize: str) -> tuple[str, set[str]]:
     """The verdict, and the functions that it names."""
-    sink = ["-c", "sink.calls.diff", "-p", 'base="before",fail-above="10%",format="json"']
-    ran = subprocess.run(["babeltrace2", str(before), str(after), *sink], capture_output=True)
+    parameters = f'base="before",fail-above="10%",format="json",normalize={normalize}'
+    command = ["babeltrace2", *map(str, profiles), "-c", "sink.calls.diff", "-p", parameters]
+    ran = subprocess.run(command, capture_output=True)
     result = json.loads(ran.stdout)
     return result["verdict"], {cause["function"] for cause in result["causes"]}
 
@@ -70,20 +77,24 @@ def main() -> None:
             step, factor = REGRESSIONS[number % len(REGRESSIONS)]
             slower = STEPS | {step: round(STEPS[step] * factor)}
             renamed = {name.replace("query", "fetch"): rounds for name, rounds in slower.items()}
-            before = record(Path(scratch), "before", STEPS, mode)
             changes = {"None": STEPS, "A regression": slower, "That, and a rename": renamed}
-            for change, steps in changes.items():
-                verdict, named = judge(before, record(Path(scratch), "after", steps, mode))
-                counts = results.setdefault(change, Counter())
+            runs: dict[str, list[Path]] = {name: [] for name in ["before", *changes]}
+            for turn in range(TURNS):
+                for name, profiles in runs.items():
+                    steps = changes.get(name, STEPS)
+                    profiles.append(record(Path(scratch), f"{name}-{turn}", steps, mode))
+            for normalize, change in product(["no", "yes"], changes):
+                verdict, named = judge(runs["before"] + runs[change], normalize)
+                counts = results.setdefault(f"{change} | {normalize}", Counter())
                 counts[verdict] += 1
-                counts["named"] += verdict == "failed" and steps != STEPS and step in named
-                print(number, change, verdict, named, file=sys.stderr)
+                counts["named"] += verdict == "failed" and change != "None" and step in named
+                print(number, change, normalize, verdict, named, file=sys.stderr)
 
-    print("| Change | Passed | Inconclusive | Failed | Failed, naming the step |")
-    print("|---|--:|--:|--:|--:|")
+    print("| Change | `normalize` | Passed | Inconclusive | Failed | Failed, naming the step |")
+    print("|---|---|--:|--:|--:|--:|")
     for change, counts in results.items():
         cells = [counts[key] for key in ("passed", "inconclusive", "failed", "named")]
-        print("", change, *cells, "", sep=" | ")
+        print(f"| {change} | {' | '.join(map(str, cells))} |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Builds and installs the provider alone, and compiles programs against it. A test file gets the
+"""Installs the provider and the recorder, and compiles programs against it. A test file gets the
 fixtures with `pytest_plugins = ["provider"]`.
 
 PYTEST_DONT_REWRITE, since a test file imports this one before pytest can.
@@ -10,7 +10,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import BUILD, ROOT, events, named
+from harness import BUILD, ROOT, SANITIZED, events, named
 from lttng import TIMEOUT
 
 EXAMPLES = ROOT / "examples"
@@ -60,14 +60,13 @@ class Installation:
 @pytest.fixture(scope="session")
 def installed(tmp_path_factory):
     """The recorder is this build's. The libraries go into any program, so have no sanitizer."""
-    folder = tmp_path_factory.mktemp("provider")
-    call("cmake", "--install", BUILD, "--component=record", "--prefix", folder / "prefix")
-    shutil.rmtree(folder / "prefix" / "share", ignore_errors=True)
-    (folder / "prefix" / "lib" / "babelcall" / PRELOAD_NAME).unlink()
-    cmake_build(ROOT, folder / "build", *ONLY_C, "-DCMAKE_INSTALL_LIBDIR=lib")
-    call("cmake", "--install", folder / "build", "--prefix", folder / "prefix")
-    shutil.rmtree(folder / "build")
-    return Installation(folder / "prefix")
+    prefix = tmp_path_factory.mktemp("provider") / "prefix"
+    plain = ROOT / "build" if SANITIZED else BUILD
+    for build, part in [(BUILD, "record"), (plain, "ust"), (plain, "ust-dev")]:
+        call("cmake", "--install", build, f"--component={part}", "--prefix", prefix)
+    shutil.copy(plain / "lib" / "babelcall" / PRELOAD_NAME, prefix / "lib" / "babelcall")
+    shutil.rmtree(prefix / "share", ignore_errors=True)
+    return Installation(prefix)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The documentation's commands work, and its manual pages match the components."""
 
+import gzip
 import os
 import re
 import shlex
@@ -19,6 +20,20 @@ GUIDES = [ROOT / "README.md", ROOT / "doc" / "recipes.md", ROOT / "doc" / "trace
 CLASSES = sorted(
     page.name[len("babeltrace2-") : -len(".7.md")] for page in PAGES.glob("babeltrace2-*")
 )
+
+# The inputs that the documentation speaks of, and some functions that each has.
+FUNCTIONS = {
+    "profile.mojo": ["spin", "knead", "heat_oven"],
+    "debug.info": ["main", "hang", "echo", "fail"],
+    "console.log": ["pmap_enter"],
+    "full.mojo": ["nap", "tangle", "grab"],
+    "profile.austin": ["Runner.run"],
+    "tasks.mojo": ["fetch"],
+    "before.mojo": ["load", "rank"],
+    "lttng-trace": ["fibonacci", "shop::"],
+    "function-trace": ["add"],
+    " trace": ["request", "slow", "leaf"],
+}
 
 
 def shell_blocks(page):
@@ -55,7 +70,6 @@ def shell(script, folder, env=None):
     wrapper = (
         f'babeltrace2() {{ LD_PRELOAD="{env.pop("LD_PRELOAD", "")}" command babeltrace2 "$@"; }}'
     )
-    before = set(folder.iterdir())
     result = subprocess.run(
         ["bash", "-ec", f"{wrapper}\n{script}"],
         cwd=folder,
@@ -65,8 +79,19 @@ def shell(script, folder, env=None):
     )
     assert result.returncode == 0, result.stderr.decode()
     assert b"ERROR" not in result.stderr
-    assert result.stdout or set(folder.iterdir()) > before
     return result.stdout.decode()
+
+
+def assert_shows_the_inputs(script, folder):
+    """Whatever a command prints or writes must name a function of the input that it was given."""
+    before = set(folder.iterdir())
+    output = shell(script, folder).encode()
+    for made in set(folder.iterdir()) - before:
+        for file in [made, *made.rglob("*")]:
+            content = file.read_bytes() if file.is_file() else b""
+            output += gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+    names = [name for path in FUNCTIONS if path in script for name in FUNCTIONS[path]]
+    assert any(name.encode() in output for name in names), output[:2000]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +104,7 @@ def shell(script, folder, env=None):
     ],
 )
 def test_the_commands_of_the_guides_work(block, folder):
-    shell(block, folder)
+    assert_shows_the_inputs(block, folder)
 
 
 def test_the_remote_recipe_works(folder, installed):
@@ -111,9 +136,8 @@ def test_the_examples_of_the_manual_pages_work(page, folder):
     ]
     assert runnable
     for line in runnable:
-        shell(
-            line, shutil.copytree(folder, folder.with_name(f"{folder.name}-{runnable.index(line)}"))
-        )
+        copy = shutil.copytree(folder, folder.with_name(f"{folder.name}-{runnable.index(line)}"))
+        assert_shows_the_inputs(line, copy)
 
 
 def test_every_component_class_has_a_page_and_is_in_the_overview():

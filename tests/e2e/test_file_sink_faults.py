@@ -22,7 +22,13 @@ VIEWS += ["graph", "list", "pprof", "diff"]
 SINKS = ["sink.ouroboros.file", "sink.mojo.file", *(f"sink.calls.{view}" for view in VIEWS)]
 GOOD = b"an earlier, good file"
 
-pytestmark = pytest.mark.parametrize("sink", SINKS)
+# One base class handles paths and disks. Each sink ends its own file, and may have its own errors.
+EVERY_SINK = pytest.mark.parametrize("sink", SINKS)
+
+
+@pytest.fixture(params=["sink.calls.report", "sink.ouroboros.file"], ids=["whole", "growing"])
+def sink(request):
+    return request.param
 
 
 @pytest.fixture
@@ -58,6 +64,7 @@ def unmarked_files_beside(path):
     }
 
 
+@EVERY_SINK
 def test_a_file_is_replaced_only_when_asked(sink, source, out):
     out.write_bytes(GOOD)
     assert "overwrite=yes" in run(source, *sink_options(sink, path=out), status=1).stderr
@@ -83,6 +90,7 @@ def test_an_unwritable_path_is_named(sink, source, path, cause, tmp_path):
     assert f"`{path}`: {cause}" in result.stderr
 
 
+@EVERY_SINK
 def test_a_full_device_is_reported(sink, source):
     with open("/dev/full", "wb") as full:
         assert "No space left" in run(source, *sink_options(sink), stdout=full, status=1).stderr
@@ -107,6 +115,7 @@ def test_a_run_that_reads_nothing_leaves_nothing(sink, out, tmp_path):
     assert files_beside(out) == {}
 
 
+@EVERY_SINK
 def test_a_failure_upstream_keeps_a_good_file_or_else_what_was_read(sink, source, out, tmp_path):
     broken = tmp_path / source.name
     broken.write_bytes(source.read_bytes() + b"\x63")
@@ -131,11 +140,16 @@ def stop_after_reading(source, sink, out, number):
                         return int(info.split()[1]) == source.stat().st_size
             return False
 
-        wait_until(has_read_all)
+        # The file is also read while babeltrace2 looks for its source, but with no sleep.
+        def is_asleep():
+            return Path(f"/proc/{process.pid}/stat").read_text().split()[2] == "S"
+
+        wait_until(lambda: has_read_all() and is_asleep())
         process.send_signal(number)
         return process.wait(PATIENCE)
 
 
+@EVERY_SINK
 def test_sigint_leaves_a_complete_file(sink, source, out):
     if sink == "sink.calls.diff":
         pytest.skip("the signal may come before its second input is read")
@@ -150,6 +164,7 @@ def test_being_killed_leaves_the_good_file_alone(sink, source, out, number):
     assert files_beside(out) == {"out": GOOD}
 
 
+@EVERY_SINK
 def test_a_closed_pipe_ends_the_run_quietly(sink, source):
     reader, writer = os.pipe()
     os.close(reader)

@@ -296,14 +296,9 @@ def test_what_was_written_for_trace_compass_reads_back_with_its_own_names(edges,
     assert (report.calls, report.warnings) == (Report(edges).calls, "")
 
 
-@pytest.mark.parametrize(
-    "headers", [[], [f"-I{DATA}/released/cab6dfd/include"]], ids=["new", "old"]
-)
-def test_a_function_both_marked_and_instrumented_counts_once(
-    sessiond, installed, tmp_path, headers
-):
+def test_a_function_both_marked_and_instrumented_counts_once(sessiond, installed, tmp_path):
     program = tmp_path / "marks"
-    options = [*headers, "-std=c++17", "-finstrument-functions"]
+    options = ["-std=c++17", "-finstrument-functions"]
     installed.compile("g++", PROGRAMS / "function_marks.cpp", program, *options)
     trace = record(sessiond, tmp_path / "trace", program, events=[CALLS, MAPS, "ouroboros:*"])
     for pipeline in ([], EXPAND, EXPAND + select(max_depth=100)):

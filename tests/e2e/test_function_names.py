@@ -1,7 +1,10 @@
 """Function traces of real programs: where the names come from, and when there are none."""
 
+import lzma
 import re
+import select
 import shutil
+import socket
 
 import pytest
 from functions import CALLS, Report, build_steps, record
@@ -61,6 +64,26 @@ def test_a_stripped_program_is_named_by_its_debug_link(traced, sessiond, tmp_pat
     report = Report(trace)
     assert report.calls == offset_names(listing, program)
     assert report.warnings.count("is stripped") == 1
+
+
+def test_a_stripped_program_is_named_by_its_minidebuginfo(traced, tmp_path):
+    program, trace = traced()
+    symbols = tmp_path / "symbols"
+    call("objcopy", "--only-keep-debug", program, symbols)
+    symbols.write_bytes(lzma.compress(symbols.read_bytes()))
+    call("objcopy", "--strip-all", f"--add-section=.gnu_debugdata={symbols}", program)
+    report = Report(trace)
+    assert (report.calls, report.warnings) == (STEPS, "")
+
+
+def test_no_debuginfod_server_is_asked(traced):
+    program, trace = traced()
+    call("strip", program)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}"
+        env = {"DEBUGINFOD_URLS": url, "DEBUGINFOD_TIMEOUT": "1"}
+        assert "is stripped" in run(trace, "-c", "sink.calls.report", env=env).stderr
+        assert select.select([server], [], [], 0)[0] == []
 
 
 @pytest.mark.parametrize(("options", "base"), [([], 0), (["-no-pie"], 0x400000)])

@@ -45,7 +45,6 @@ VARIANTS = {
     "bom": lambda: TEXT.encode("utf-8-sig"),
     "utf16_powershell": lambda: ("\ufeff" + TEXT.replace("\n", "\r\n")).encode("utf-16-le"),
     "utf16_big_endian": lambda: ("\ufeff" + TEXT).encode("utf-16-be"),
-    "utf16_no_bom": lambda: TEXT.encode("utf-16-le"),
     "no_final_newline": lambda: TEXT.rstrip("\n").encode(),
     "blank_lines": lambda: ("\n \n" + TEXT.replace("\n", "\n\t\r\n\n")).encode(),
     "indented": lambda: each_line("  "),
@@ -178,3 +177,10 @@ def test_utf16_gives_every_character_and_survives_a_lone_surrogate(tmp_path):
     (tmp_path / "debug.info").write_bytes(text.encode("utf-16", "surrogatepass"))
     [got] = events(tmp_path / "debug.info")
     assert (got["args"], got["kwargs"]) == ("é€😀" * 3000, "a\ufffdb")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("name", ["debug.info", "calls.log"])
+def test_utf16_without_a_mark_is_refused_by_name(name, encoding, tmp_path):
+    (tmp_path / name).write_bytes(TEXT.encode(encoding))
+    assert "UTF-16 without a byte order mark" in run(tmp_path / name, status=1).stderr

@@ -7,7 +7,7 @@ import shutil
 import time
 
 import pytest
-from harness import DATA, ROOT, environment, events, named, pypi_tool
+from harness import ROOT, environment, events, named, pypi_tool
 from provider import (
     ENTRY,
     EXAMPLES,
@@ -23,8 +23,6 @@ from provider import (
 
 pytest_plugins = ["lttng", "provider"]
 
-RELEASED_HEADERS = DATA / "released" / "cab6dfd" / "include"
-
 
 def test_the_library_exports_only_versioned_symbols_and_needs_only_lttng(installed):
     dynamic = call("readelf", "--dynamic", installed.library).stdout
@@ -37,43 +35,6 @@ def test_the_library_exports_only_versioned_symbols_and_needs_only_lttng(install
     versions = dict(symbol.split("@@") for symbol in symbols if symbol.startswith("babelcall_"))
     assert all("@@" in symbol or symbol.startswith("BABELCALL_") for symbol in symbols)
     assert set(versions) == set(re.findall(r"\bbabelcall_\w+", header))
-    released = (RELEASED_HEADERS / "babelcall" / "detail" / "abi.h").read_text()
-    first = {name for name, version in versions.items() if version == "BABELCALL_UST_0"}
-    assert first == set(re.findall(r"\bbabelcall_\w+", released))
-
-
-@pytest.mark.parametrize(
-    ("name", "source", "expected"),
-    [
-        ("gcc", "c/gcd.c", ("gcd", "12")),
-        ("g++", "cpp/stats.cpp", ("average", "std::domain_error: no values")),
-    ],
-    ids=["c", "cpp"],
-)
-def test_a_program_built_with_the_released_headers_records(
-    installed, sessiond, tmp_path, name, source, expected
-):
-    program, used = tmp_path / "program", tmp_path / "headers"
-    installed.compile(
-        name, EXAMPLES / source, program, f"-I{RELEASED_HEADERS}", "-MMD", "-MF", used
-    )
-    assert str(RELEASED_HEADERS) in used.read_text()
-    assert str(installed.prefix) not in used.read_text()
-    with sessiond.recording(tmp_path / "trace"):
-        sessiond.run(program)
-    assert expected in exits(tmp_path / "trace")
-
-
-@pytest.mark.parametrize(("minor", "copy"), [(13, "event_write"), (99, "event_strcpy")])
-def test_an_unknown_lttng_keeps_its_own_way_to_copy_strings(tmp_path, minor, copy):
-    (tmp_path / "lttng").mkdir()
-    (tmp_path / "lttng" / "ust-version.h").write_text(
-        f"#define LTTNG_UST_MAJOR_VERSION 2\n#define LTTNG_UST_MINOR_VERSION {minor}\n"
-    )
-    provider = ROOT / "plugins" / "lttng-ust"
-    folders = [f"-I{folder}" for folder in (tmp_path, provider, provider / "include")]
-    code = call("cc", "-E", "-P", *folders, provider / "provider" / "tracepoints.c").stdout
-    assert set(re.findall(r"->\s*(\w+)\(&__ctx, __ctf_tmp_string", code)) == {copy}
 
 
 @pytest.mark.parametrize(

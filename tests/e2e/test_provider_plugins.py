@@ -55,7 +55,7 @@ def test_a_report_counts_what_lttng_discarded():
 
 
 @contextlib.contextmanager
-def two_machines_read_live(relayd, sink):
+def two_machines_read_live(relayd, sink, has_heard_from=None):
     """Two programs, each with its own session daemon, make 300 and 200 calls. They run until the
     block ends, and the reader ends when their recordings do. Gives the reader and their threads."""
     with (
@@ -73,6 +73,16 @@ def two_machines_read_live(relayd, sink):
         reader = start(*sources, *sink, stderr=subprocess.PIPE, text=True)
         # A live reader gets only what is recorded after it has attached.
         wait_until(lambda: relayd.readers() == 2 or reader.poll() is not None, "it attached")
+
+        def is_heard():
+            for stepper in (first, second):
+                tell(stepper, "enter")
+                tell(stepper, "leave")
+            return has_heard_from(threads) or reader.poll() is not None
+
+        # The relay daemon counts a reader some time before that has opened its streams.
+        if has_heard_from:
+            wait_until(is_heard, "it read from both")
         tell(first, "add 300")
         tell(second, "add 200")
         yield reader, threads
@@ -83,15 +93,19 @@ def two_machines_read_live(relayd, sink):
 def test_live_calls_reach_debug_info_while_the_programs_run(relayd, tmp_path):
     output = tmp_path / "debug.info"
 
-    def written():
+    def written(function):
         lines = output.read_bytes().split(b"\n")[:-1] if output.exists() else []
-        return Counter(json.loads(line).get("th", "exits") for line in lines)
+        records = map(json.loads, lines)
+        return Counter(each.get("th", "exits") for each in records if each["fn"] == function)
+
+    def has_heard_from(threads):
+        return written("nest").keys() >= set(threads)
 
     sink = component("sink.ouroboros.file", path=output)
-    with two_machines_read_live(relayd, sink) as (reader, threads):
+    with two_machines_read_live(relayd, sink, has_heard_from) as (reader, threads):
         expected = {threads[0]: 300, threads[1]: 200, "exits": 500}
-        wait_until(lambda: written() == expected or reader.poll() is not None, "the calls arrived")
-    assert written() == expected
+        wait_until(lambda: written("add") == expected or reader.poll() is not None, "they arrived")
+    assert written("add") == expected
 
 
 def test_live_calls_are_written_as_the_relay_daemon_stored_them(relayd, tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from functions import Report
-from harness import DATA, JSON_SINK, SANITIZED, component, events, named, parse_events, run
+from harness import JSON_SINK, SANITIZED, component, events, named, parse_events, run
 from live import watching
 from lttng import TIMEOUT, tell
 from provider import ENTRY, EXAMPLES, EXIT, PROGRAMS, call
@@ -66,12 +66,6 @@ def test_wrapped_code_gives_the_same_calls_and_values_in_every_way(shop, session
         benchmark / "wrapped_c.c", benchmark / "loop.c", marks=True, functions=False
     )
     assert len(assert_same_in_three_ways(shop, sessiond, program, 2000)) == 5000
-
-
-def test_a_program_built_with_the_first_headers_is_recorded(shop, sessiond):
-    headers = f"-I{DATA / 'released' / 'cab6dfd' / 'include'}"
-    program = shop.build(EXAMPLES / "c" / "gcd.c", headers, marks=True, functions=False)
-    assert len(assert_same_in_three_ways(shop, sessiond, program)) == 12
 
 
 def test_a_live_reader_sees_a_hung_call_through_a_relay(shop, stepper, sessiond, relayd):

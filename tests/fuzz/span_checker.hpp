@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 
 namespace babelcall::test {
 

@@ -11,6 +11,14 @@ target_link_libraries(unit-tests PRIVATE babelcall-analysis babelcall-austin_tex
                       babelcall-ctf babelcall-events babelcall-mojo
                       babelcall-ouroboros rapidcheck GTest::gmock GTest::gtest_main)
 target_include_directories(unit-tests PRIVATE .)
+
+set(recorded ${PROJECT_SOURCE_DIR}/plugins/lttng-ust)
+file(GLOB writer_sources CONFIGURE_DEPENDS ${recorded}/writer/*.c)
+add_library(test-writer STATIC writer/test_writer.c ${writer_sources} ${recorded}/process/fork_word.c)
+target_include_directories(test-writer PRIVATE .)
+target_link_libraries(test-writer PRIVATE babelcall-headers babelcall-writer ${CMAKE_DL_LIBS})
+target_link_libraries(unit-tests PRIVATE babelcall-drain test-writer)
+
 # Optimising the tests themselves costs minutes, and gains nothing.
 target_compile_options(unit-tests PRIVATE -O0)
 target_precompile_headers(unit-tests PRIVATE

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "analysis/span_builder.hpp"
 
 namespace babelcall::test {

@@ -6,9 +6,9 @@
 
 #include <absl/strings/ascii.h>
 
+#include "formats/kinds/file_kind.hpp"
 #include "formats/mojo/bad_data.hpp"
 #include "formats/mojo/limits.hpp"
-#include "io/file_kind.hpp"
 #include "text/clean.hpp"
 #include "text/escape.hpp"
 
@@ -240,7 +240,7 @@ void TextParser::skip_line(std::string_view text)
     // Neither a folded file nor a binary one is worth reading to its end.
     constexpr std::uint64_t enough_folded_lines = 1000;
     if (folded_lines_ == enough_folded_lines || (is_strict_ && folded_lines_ > 0) ||
-        (skipped_lines_ == 1 && io::guess_kind(text) == io::FileKind::Mojo)) {
+        (skipped_lines_ == 1 && kinds::guess_kind(text) == kinds::FileKind::Mojo)) {
         check_not_foreign();
     }
     if (is_strict_) {
@@ -269,7 +269,7 @@ void TextParser::check_not_foreign()
                           name_};
     }
     throw base::Error{"`{}` holds no sample in Austin's text: it looks like {}", name_,
-                      io::describe_content(first_skipped_text_)};
+                      kinds::describe_content(first_skipped_text_)};
 }
 
 std::vector<std::string> TextParser::warnings() const

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
+#include "formats/kinds/file_kind.hpp"
 #include "formats/mojo/bad_data.hpp"
 #include "formats/mojo/limits.hpp"
-#include "io/file_kind.hpp"
 
 namespace babelcall::mojo {
 
@@ -56,7 +56,7 @@ void Scanner::check_magic(bool has_ended) const
     if (!magic.starts_with(head.substr(0, magic.size())) &&
         (has_ended || head.size() >= telling_size)) {
         throw BadData{"not a MOJO profile: it looks like {}",
-                      io::describe_content(head.substr(0, telling_size))};
+                      kinds::describe_content(head.substr(0, telling_size))};
     }
 }
 

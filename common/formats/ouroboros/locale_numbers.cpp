@@ -46,12 +46,6 @@ std::optional<std::uint64_t> value_of(std::string_view groups, std::uint64_t gre
     return is_number && value <= greatest ? std::optional{value} : std::nullopt;
 }
 
-/// Linux puts threads at the top of the address space, which has 47, 48 or 39 bits.
-bool is_usual_thread_address(std::uint64_t address)
-{
-    return address >> 44 == 7 || address >> 45 == 7 || address >> 36 == 7;
-}
-
 /// Which dot parts the pid from the thread, where dots also part groups of three digits; or
 /// `std::string_view::npos`.
 std::size_t find_end_of_pid(std::string_view token)
@@ -60,24 +54,17 @@ std::size_t find_end_of_pid(std::string_view token)
     constexpr std::uint64_t greatest_address = std::uint64_t{1} << 48;
     constexpr std::size_t longest_pid = std::string_view{"4.194.304"}.size();
     std::vector<std::size_t> possible;
-    std::vector<std::size_t> usual;
     for (std::size_t dot = token.find('.'); dot <= longest_pid; dot = token.find('.', dot + 1)) {
         const std::string_view thread = token.substr(dot + 1);
         // Only a number's first group can be short.
         if (thread.substr(0, thread.find('.')).size() != 3) {
             return dot;
         }
-        const auto address = value_of(thread, greatest_address);
-        if (address && value_of(token.substr(0, dot), greatest_pid)) {
+        if (value_of(thread, greatest_address) && value_of(token.substr(0, dot), greatest_pid)) {
             possible.push_back(dot);
-            if (is_usual_thread_address(*address)) {
-                usual.push_back(dot);
-            }
         }
     }
-    return possible.size() == 1 ? possible[0]
-           : usual.size() == 1  ? usual[0]
-                                : std::string_view::npos;
+    return possible.size() == 1 ? possible[0] : std::string_view::npos;
 }
 
 } // namespace

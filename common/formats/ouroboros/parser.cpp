@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "formats/kinds/file_kind.hpp"
 #include "formats/ouroboros/field_extractor.hpp"
 #include "formats/ouroboros/json_repair.hpp"
 #include "formats/ouroboros/limits.hpp"
 #include "formats/ouroboros/locale_numbers.hpp"
-#include "io/file_kind.hpp"
 #include "text/clean.hpp"
 
 namespace babelcall::ouroboros {
@@ -118,7 +118,7 @@ Parser::Parser(io::Input& text, std::string name, TimeReader times)
     : splitter_{text}, name_{std::move(name)}, times_{std::move(times)}
 {}
 
-void Parser::read(Batch& batch)
+void Parser::read(ParsedBlock& batch)
 {
     batch_ = &batch;
     batch.records.clear();
@@ -155,10 +155,10 @@ void Parser::note_head(std::string_view lines)
         lines.remove_prefix(std::min(lines.size(), lines.find_first_not_of(" \t\r\n\xef\xbb\xbf")));
     }
     head_ += lines.substr(0, head_size - head_.size());
-    const io::FileKind kind = io::guess_kind(head_);
+    const kinds::FileKind kind = kinds::guess_kind(head_);
     // Some lines of these might pass for records, and the rest be lost.
-    if (kind == io::FileKind::JsonArray || kind == io::FileKind::PrettyJson ||
-        kind == io::FileKind::Mojo) {
+    if (kind == kinds::FileKind::JsonArray || kind == kinds::FileKind::PrettyJson ||
+        kind == kinds::FileKind::Mojo) {
         check_end();
     }
 }
@@ -172,7 +172,7 @@ void Parser::check_end()
     if (!has_record_ && !head_.empty()) {
         batch_->is_foreign = true;
         throw base::Error{"`{}` holds no Ouroboros record: it looks like {}", name_,
-                          io::describe_content(head_)};
+                          kinds::describe_content(head_)};
     }
 }
 

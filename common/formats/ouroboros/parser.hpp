@@ -12,7 +12,7 @@
 namespace babelcall::ouroboros {
 
 /// The records of some consecutive lines, and what followed them.
-struct Batch {
+struct ParsedBlock {
     std::vector<ParsedRecord> records;
     /// Holds their text.
     std::shared_ptr<TextBlock> block;
@@ -29,7 +29,7 @@ public:
     /// `name` is for error messages.
     Parser(io::Input& text, std::string name, TimeReader times);
 
-    void read(Batch& batch);
+    void read(ParsedBlock& batch);
 
 private:
     void parse_lines(std::string_view lines);
@@ -47,7 +47,7 @@ private:
     std::string name_;
     TimeReader times_;
     Fields fields_;
-    Batch* batch_ = nullptr;
+    ParsedBlock* batch_ = nullptr;
 
     /// Of the line being parsed.
     std::uint64_t line_ = 1;

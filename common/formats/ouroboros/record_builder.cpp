@@ -74,7 +74,7 @@ struct Builder {
                                .args = fields[Key::A],
                                .kwargs = fields[Key::K],
                                .cpu = cpu,
-                               .line = line};
+                               .input_line = line};
         return time(std::get<CallEntry>(out.record).recorded_time);
     }
 
@@ -97,7 +97,7 @@ struct Builder {
                               .outcome = raised ? Outcome::Raised : Outcome::Returned,
                               .duration_ns = static_cast<std::uint64_t>(duration.value_or(0)),
                               .has_duration = has_duration && duration,
-                              .line = line};
+                              .input_line = line};
         // An exit needs no time, so an odd one is kept as text and does no harm.
         time(std::get<CallExit>(out.record).recorded_time);
         return {};
@@ -105,11 +105,11 @@ struct Builder {
 
     std::string_view exec() const
     {
-        Exec record{.command = fields.command,
-                    .has_exit_code = !fields[Key::Rc].empty(),
-                    .standard_output = fields[Key::Out],
-                    .standard_error = fields[Key::Err],
-                    .line = line};
+        CommandRun record{.command = fields.command,
+                          .has_exit_code = !fields[Key::Rc].empty(),
+                          .standard_output = fields[Key::Out],
+                          .standard_error = fields[Key::Err],
+                          .input_line = line};
         if (const std::string_view whole = fields[Key::Cmd]; !whole.empty()) {
             record.command = block.keep(std::span{&whole, 1});
         }
@@ -136,7 +136,7 @@ void build_record(const Fields& fields, std::uint64_t line, TimeReader& times, T
     } else if (is(kind, "e")) {
         out.record = Edge{fields[Key::Ca], fields[Key::Fn], line};
     } else {
-        out.record = Other{.line = line};
+        out.record = Other{.input_line = line};
     }
     if (!problem.empty()) {
         out.record = Malformed{line, problem};

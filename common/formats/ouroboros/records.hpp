@@ -11,14 +11,14 @@ namespace babelcall::ouroboros {
 
 using model::CallEntry;
 using model::CallExit;
+using model::CommandRun;
 using model::DepthEntry;
 using model::Edge;
-using model::Exec;
 using model::Malformed;
 using model::Other;
 using model::Outcome;
 
-using Record = std::variant<CallEntry, CallExit, Exec, DepthEntry, Edge, Other, Malformed>;
+using Record = std::variant<CallEntry, CallExit, CommandRun, DepthEntry, Edge, Other, Malformed>;
 
 /// A call's texts lie together in its line, from about its id on.
 [[gnu::always_inline]] inline void prefetch_text(const Record& record)

@@ -56,22 +56,20 @@ std::optional<RecordedTime> TimeReader::read_any(std::string_view& text, TextBlo
     if (!written) {
         return {};
     }
-    const auto found = written->utc_offset_seconds
-                           ? absl::FixedTimeZone(*written->utc_offset_seconds).At(written->civil)
-                           : zone_.At(written->civil);
-    if (written->civil.year() < 1970 && found.pre < absl::UnixEpoch()) {
+    const auto found =
+        written->utc_offset_seconds
+            ? text::TimeZone{absl::FixedTimeZone(*written->utc_offset_seconds)}.find(written->civil)
+            : zone_.find(written->civil);
+    if (written->civil.year() < 1970 && found.first < absl::UnixEpoch()) {
         return {};
     }
     // A board with no clock starts at 1970 local time, which east of Greenwich is before the epoch.
-    const std::int64_t second = absl::ToUnixNanos(found.pre);
-    RecordedTime time{second + written->fraction_ns, resolution_of(written->decimals)};
-    if (found.kind == absl::TimeZone::TimeInfo::REPEATED) {
-        time.repeat_seconds =
-            static_cast<std::int32_t>(absl::ToInt64Seconds(found.post - found.pre));
-    }
+    const std::int64_t second = absl::ToUnixNanos(found.first);
+    const RecordedTime time{second + written->fraction_ns, resolution_of(written->decimals),
+                            found.repeat_seconds};
 
-    std::string usual = absl::FormatCivilTime(written->utc_offset_seconds ? zone_.At(found.pre).cs
-                                                                          : written->civil);
+    std::string usual = absl::FormatCivilTime(
+        written->utc_offset_seconds ? zone_.civil_at(found.first) : written->civil);
     if (written->decimals > 0) {
         usual += fmt::format(".{:09}", written->fraction_ns);
         usual.resize(std::max(second_length + 3, usual.find_last_not_of('0') + 1));

@@ -5,9 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include <absl/time/time.h>
-
 #include "formats/ouroboros/line_splitter.hpp"
+#include "text/time_zone.hpp"
 
 namespace babelcall::ouroboros {
 
@@ -24,7 +23,7 @@ struct RecordedTime {
 /// Reads the `t` of records.
 class TimeReader {
 public:
-    TimeReader(absl::TimeZone zone, std::int64_t boot_time) : zone_{zone}, boot_time_{boot_time} {}
+    TimeReader(text::TimeZone zone, std::int64_t boot_time) : zone_{zone}, boot_time_{boot_time} {}
 
     /// Also brings `text` to Ouroboros's own form: local time with three decimals, or more if
     /// they are not zero. Whole seconds and `uptime+` times stay as they are.
@@ -33,7 +32,7 @@ public:
 private:
     std::optional<RecordedTime> read_any(std::string_view& text, TextBlock& block);
 
-    absl::TimeZone zone_;
+    text::TimeZone zone_;
     std::int64_t boot_time_;
     /// The last usual time, up to its decimal point, and its meaning.
     std::string cached_second_;

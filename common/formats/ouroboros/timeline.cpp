@@ -191,13 +191,13 @@ void Timeline::delay(std::uint64_t entry, std::int64_t time)
     };
     for (require(entry, time); !delays_.empty();) {
         std::pop_heap(delays_.begin(), delays_.end(), is_later_in_file);
-        const Mark mark = delays_.back();
+        const Moment moment = delays_.back();
         delays_.pop_back();
-        Node& moved = node(mark.number);
-        if (mark.time <= moved.time) {
+        Node& moved = node(moment.number);
+        if (moment.time <= moved.time) {
             continue;
         }
-        moved.time = mark.time;
+        moved.time = moment.time;
         --credit_;
         if (moved.next != no_record) {
             require(moved.next, moved.time);
@@ -237,7 +237,7 @@ void Timeline::delay(std::uint64_t entry, std::int64_t time)
 
 void Timeline::sink_first_head()
 {
-    const Mark sinking = heads_[0];
+    const Moment sinking = heads_[0];
     std::size_t place = 0;
     for (std::size_t child = 1; child < heads_.size(); child = 2 * place + 1) {
         child += child + 1 < heads_.size() && is_later(heads_[child], heads_[child + 1]) ? 1 : 0;

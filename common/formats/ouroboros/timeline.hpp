@@ -75,7 +75,7 @@ private:
     };
 
     /// A time for a record.
-    struct Mark {
+    struct Moment {
         std::int64_t time;
         std::uint64_t number;
     };
@@ -104,8 +104,8 @@ private:
     std::uint64_t pushed_ = 0;
 
     /// A heap of each thread's first waiting record. Its time may have grown since.
-    std::vector<Mark> heads_;
-    std::vector<Mark> delays_;
+    std::vector<Moment> heads_;
+    std::vector<Moment> delays_;
     /// Moves that `delay` may still make; this keeps the whole linear in time.
     std::int64_t credit_ = 0;
 

@@ -52,8 +52,8 @@ void TraceReader::push_record()
     impossible_duration_count_ += parsed.has_impossible_duration ? 1 : 0;
     if (const auto* const malformed = std::get_if<Malformed>(&parsed.record)) {
         if (malformed_count_++ == 0) {
-            first_malformed_ = fmt::format("line {}: {}: `{}`", malformed->line, malformed->reason,
-                                           text::excerpt(malformed->text));
+            first_malformed_ = fmt::format("line {}: {}: `{}`", malformed->input_line,
+                                           malformed->reason, text::excerpt(malformed->text));
         }
         if (options_.strict) {
             return fail(std::make_exception_ptr(base::Error{"`{}`, {}", name_, first_malformed_}));
@@ -65,7 +65,7 @@ void TraceReader::push_record()
         return fail(std::make_exception_ptr(
             base::Error{"`{}`, line {}: the calls in flight are over the limit of {}, or of {} "
                         "MiB of names",
-                        name_, std::get<CallEntry>(parsed.record).line, limits::open_calls,
+                        name_, std::get<CallEntry>(parsed.record).input_line, limits::open_calls,
                         limits::open_call_bytes >> 20}));
     }
 }

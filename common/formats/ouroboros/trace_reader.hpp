@@ -13,7 +13,7 @@
 namespace babelcall::ouroboros {
 
 struct ReadOptions {
-    absl::TimeZone zone = absl::UTCTimeZone();
+    text::TimeZone zone{absl::UTCTimeZone()};
     /// The origin of `uptime+` times, in nanoseconds since the Unix epoch.
     std::int64_t boot_time = 0;
     /// Fail at the first malformed line.
@@ -71,7 +71,7 @@ private:
     Parser parser_;
     Timeline timeline_;
 
-    Batch batch_;
+    ParsedBlock batch_;
     std::size_t next_in_batch_ = 0;
     std::deque<HeldText> held_;
     /// Records below this number go out without waiting for the window to fill.

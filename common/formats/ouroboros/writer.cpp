@@ -95,7 +95,7 @@ void append_line(std::string& out, const CallExit& exit)
     out += "}\n";
 }
 
-void append_line(std::string& out, const Exec& exec)
+void append_line(std::string& out, const CommandRun& exec)
 {
     out += R"({"p":"exec","cmd":[)";
     const char* separator = "";

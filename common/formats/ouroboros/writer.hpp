@@ -10,7 +10,7 @@ namespace babelcall::ouroboros {
 /// `t` is the record's `recorded_time`, and is left out if that is empty.
 void append_line(std::string& out, const CallEntry& entry);
 void append_line(std::string& out, const CallExit& exit);
-void append_line(std::string& out, const Exec& exec);
+void append_line(std::string& out, const CommandRun& exec);
 void append_line(std::string& out, const DepthEntry& entry);
 void append_line(std::string& out, const Edge& edge);
 void append_line(std::string& out, const Other& other);

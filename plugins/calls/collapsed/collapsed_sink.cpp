@@ -2,36 +2,46 @@
 
 #include "base/error.hpp"
 #include "collapsed/folded_stacks.hpp"
+#include "formats/mojo2austin/writer.hpp"
 
 namespace babelcall::plugin {
+namespace {
 
-CollapsedSink::CollapsedSink(const bt2::Setup& setup)
-    : CallTreeSink{setup,
-                   {.by_thread = true, .by_line = true},
-                   setup.params.string("compat") ? &austin_lines_ : nullptr},
-      mimics_austin_{setup.params.string("compat").has_value()}, austin_lines_{output()}
+class Mojo2AustinSink final : public components::FileSink {
+public:
+    explicit Mojo2AustinSink(const bt2::Setup& setup) : FileSink{setup, writer_}, writer_{output()}
+    {}
+
+private:
+    void on_idle() override
+    {
+        writer_.release_sample();
+        FileSink::on_idle();
+    }
+
+    void write_end() override
+    {
+        writer_.release_sample();
+        if (writer_.has_skipped_calls()) {
+            log().warning("Calls are left out, since compat=\"mojo2austin\" prints only samples");
+        }
+    }
+
+    mojo2austin::Writer writer_;
+};
+
+} // namespace
+
+std::unique_ptr<bt2::Component> CollapsedSink::create(const bt2::Setup& setup)
 {
-    if (mimics_austin_ && setup.params.string("metric")) {
+    if (!setup.params.string("compat")) {
+        return std::make_unique<CollapsedSink>(setup);
+    }
+    if (setup.params.string("metric")) {
         throw base::Error{"`metric` cannot go with `compat`: mojo2austin takes its metric from the "
                           "profile's mode"};
     }
-}
-
-void CollapsedSink::write_so_far()
-{
-    austin_lines_.release_sample();
-}
-
-void CollapsedSink::write_view()
-{
-    if (!mimics_austin_) {
-        CallTreeSink::write_view();
-        return;
-    }
-    austin_lines_.release_sample();
-    if (austin_lines_.has_skipped_calls()) {
-        log().warning("Calls are left out, since compat=\"mojo2austin\" prints only samples");
-    }
+    return std::make_unique<Mojo2AustinSink>(setup);
 }
 
 void CollapsedSink::write(const analysis::CallTree& tree, analysis::Metric metric)

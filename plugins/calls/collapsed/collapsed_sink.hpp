@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
+#include <memory>
 
-#include "collapsed/austin_lines.hpp"
 #include "components/call_tree_sink.hpp"
 
 namespace babelcall::plugin {
@@ -26,15 +26,15 @@ public:
         "microseconds or bytes.",
         params};
 
-    explicit CollapsedSink(const bt2::Setup& setup);
+    /// With `compat`, it is a sink of another kind, which adds nothing up.
+    static std::unique_ptr<bt2::Component> create(const bt2::Setup& setup);
+
+    explicit CollapsedSink(const bt2::Setup& setup)
+        : CallTreeSink{setup, {.by_thread = true, .by_line = true}}
+    {}
 
 private:
-    void write_so_far() override;
-    void write_view() override;
     void write(const analysis::CallTree& tree, analysis::Metric metric) override;
-
-    bool mimics_austin_;
-    AustinLines austin_lines_;
 };
 
 } // namespace babelcall::plugin

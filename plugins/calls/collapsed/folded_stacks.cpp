@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "base/arithmetic.hpp"
 #include "base/time.hpp"
 #include "text/escape.hpp"

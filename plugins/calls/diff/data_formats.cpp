@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "diff/formats.hpp"
 #include "text/csv.hpp"
 #include "text/json_writer.hpp"

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "analysis/call_tree.hpp"
-#include "analysis/function_labels.hpp"
+#include "analysis/unique_names.hpp"
 #include "diff/moved_files.hpp"
 #include "diff/runs.hpp"
 
@@ -23,7 +23,7 @@ public:
     std::string_view file_of(const analysis::Function& function) const;
 
     /// Labels are those of `labelled(function)`, so that a match is not taken for a namesake.
-    analysis::FunctionLabels& labels() { return labels_; }
+    analysis::UniqueNames& labels() { return labels_; }
     const analysis::Function& labelled(const analysis::Function& function) const
     {
         return *labelled_[representatives_[function.index]->index];
@@ -37,7 +37,7 @@ private:
 
     analysis::Catalog distinct_;
     std::vector<const analysis::Function*> labelled_;
-    analysis::FunctionLabels labels_{distinct_};
+    analysis::UniqueNames labels_{distinct_};
 };
 
 } // namespace babelcall::plugin::diff

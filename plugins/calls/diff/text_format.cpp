@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "diff/formats.hpp"
 #include "text/escape.hpp"
 #include "text/table.hpp"

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "analysis/function_labels.hpp"
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
+#include "analysis/unique_names.hpp"
 #include "flamegraph/page_writer.hpp"
 
 namespace babelcall::plugin {
@@ -35,7 +35,7 @@ void FlameGraphSink::write(const analysis::CallTree& tree, analysis::Metric metr
 {
     const analysis::Catalog& catalog = spans().catalog();
     Page page{title_.value_or(names_of_inputs(catalog)), catalog, tree, metric, is_complete(), {}};
-    analysis::FunctionLabels labels{catalog};
+    analysis::UniqueNames labels{catalog};
     for (const analysis::Function& function : catalog.functions()) {
         page.labels.push_back(labels.short_label_of(function));
     }

@@ -4,7 +4,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "text/escape.hpp"
 #include "text/json_writer.hpp"
 

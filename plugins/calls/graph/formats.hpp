@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "analysis/function_labels.hpp"
+#include "analysis/unique_names.hpp"
 #include "graph/call_graph.hpp"
 #include "io/output.hpp"
 
@@ -27,7 +27,7 @@ struct Graph {
     }
 };
 
-void write_text(const Graph& graph, analysis::FunctionLabels& labels, io::Output& output);
+void write_text(const Graph& graph, analysis::UniqueNames& labels, io::Output& output);
 void write_json(const Graph& graph, io::Output& output);
 
 template <typename Row>

@@ -50,7 +50,7 @@ void GraphSink::write(const analysis::CallTree& tree, analysis::Metric metric)
     if (format_ == Format::Json) {
         graph::write_json(graph, output());
     } else {
-        analysis::FunctionLabels labels{spans().catalog()};
+        analysis::UniqueNames labels{spans().catalog()};
         graph::write_text(graph, labels, output());
     }
 }

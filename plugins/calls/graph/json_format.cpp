@@ -1,4 +1,4 @@
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "graph/formats.hpp"
 #include "text/json_writer.hpp"
 

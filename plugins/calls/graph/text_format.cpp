@@ -16,7 +16,7 @@ constexpr std::size_t width_without_terminal = 120;
 
 class TextGraph {
 public:
-    TextGraph(const Graph& graph, analysis::FunctionLabels& labels, io::Output& output)
+    TextGraph(const Graph& graph, analysis::UniqueNames& labels, io::Output& output)
         : graph_{graph}, labels_{labels}, output_{output}, width_{output.terminal_width().value_or(
                                                                width_without_terminal)}
     {}
@@ -117,14 +117,14 @@ private:
     }
 
     const Graph& graph_;
-    analysis::FunctionLabels& labels_;
+    analysis::UniqueNames& labels_;
     io::Output& output_;
     std::size_t width_;
 };
 
 } // namespace
 
-void write_text(const Graph& graph, analysis::FunctionLabels& labels, io::Output& output)
+void write_text(const Graph& graph, analysis::UniqueNames& labels, io::Output& output)
 {
     TextGraph{graph, labels, output}.write();
 }

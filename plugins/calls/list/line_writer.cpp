@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "base/time.hpp"
 #include "text/csv.hpp"
 #include "text/escape.hpp"
@@ -85,8 +85,8 @@ void LineWriter::append_instant(std::string& out, std::int64_t time)
         const bool is_text = format_ == Format::Text;
         const absl::Time instant = absl::FromUnixSeconds(second);
         before_fraction_ =
-            absl::FormatTime(is_text ? "%Y-%m-%d %H:%M:%S." : "%Y-%m-%dT%H:%M:%S.", instant, zone_);
-        after_fraction_ = is_text ? "" : absl::FormatTime("%Ez", instant, zone_);
+            zone_.format(is_text ? "%Y-%m-%d %H:%M:%S." : "%Y-%m-%dT%H:%M:%S.", instant);
+        after_fraction_ = is_text ? "" : zone_.format("%Ez", instant);
     }
     const std::int64_t ns =
         time % base::ns_per_second + (is_before_second ? base::ns_per_second : 0);

@@ -6,7 +6,7 @@
 
 #include "analysis/spans.hpp"
 #include "io/output.hpp"
-#include "text/dates.hpp"
+#include "text/time_zone.hpp"
 
 namespace babelcall::plugin::list {
 
@@ -45,7 +45,7 @@ private:
 
     Format format_;
     io::Output& output_;
-    absl::TimeZone zone_ = text::load_time_zone(std::nullopt);
+    text::TimeZone zone_ = text::TimeZone::local();
     /// Formatting a date costs more than the rest of a line, so the latest second is kept.
     std::optional<std::int64_t> second_;
     std::string before_fraction_;

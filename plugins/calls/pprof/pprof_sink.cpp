@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/function_labels.hpp"
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
+#include "analysis/unique_names.hpp"
 #include "base/error.hpp"
 #include "base/grown_to.hpp"
 #include "base/time.hpp"
@@ -172,7 +172,7 @@ private:
     }
 
     const CallTree& tree_;
-    analysis::FunctionLabels labels_;
+    analysis::UniqueNames labels_;
     pprof::ProfileWriter& writer_;
     bool is_mixed_ = tree_.is_mixed(Metric::Time);
     /// By sample type.

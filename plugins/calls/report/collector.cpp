@@ -129,9 +129,9 @@ void Collector::on_unfinished(const analysis::Span& span, const analysis::Unfini
 void Collector::add_in_flight(InFlightRow row)
 {
     ++row_of(*row.thread).in_flight;
-    if (const auto mark = last_marks_.find(row.thread);
-        mark != last_marks_.end() && row.state != analysis::Unfinished::Abandoned) {
-        row.last_mark = std::make_shared<KeptMark>(mark->second);
+    if (const auto mark = last_events_.find(row.thread);
+        mark != last_events_.end() && row.state != analysis::Unfinished::Abandoned) {
+        row.last_event = std::make_shared<KeptEvent>(mark->second);
     }
     report_.in_flight.push_back(std::move(row));
 }
@@ -152,15 +152,16 @@ void Collector::withdraw_open_calls()
 void Collector::on_track_idle(const analysis::Track& track)
 {
     tree_.on_track_idle(track);
-    last_marks_.erase(track.thread);
+    last_events_.erase(track.thread);
     if (activity_) {
         activity_->on_track_idle(track);
     }
 }
 
-void Collector::on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark)
+void Collector::on_instant_event(const analysis::Track& track, std::int64_t time,
+                                 const model::InstantEvent& mark)
 {
-    KeptMark& kept = last_marks_[track.thread];
+    KeptEvent& kept = last_events_[track.thread];
     kept.time = time;
     kept.name = mark.name;
     kept.text = mark.text;
@@ -207,7 +208,7 @@ void Collector::on_task_waiters(const analysis::Process& process, const model::T
     tasks_.set_waiters(process, waiters);
 }
 
-void Collector::on_exec(const model::Stamp& stamp, const model::Exec& exec)
+void Collector::on_command_run(const model::Stamp& stamp, const model::CommandRun& exec)
 {
     input_of(stamp.origin);
     report_.commands.push_back({{exec.command.begin(), exec.command.end()},
@@ -391,8 +392,8 @@ Report& Collector::report(std::optional<analysis::Metric> metric,
         InFlightRow& row = report_.in_flight[i];
         row.is_innermost = callers.erase(row.number) == 0;
         // A thread's last event was within its latest call.
-        if (row.last_mark && !latest.emplace(row.thread, row.state).second) {
-            row.last_mark.reset();
+        if (row.last_event && !latest.emplace(row.thread, row.state).second) {
+            row.last_event.reset();
         }
         if (row.caller_number) {
             callers.insert(*row.caller_number);

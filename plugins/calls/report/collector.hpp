@@ -28,14 +28,15 @@ public:
     void on_unfinished(const analysis::Span& span, const analysis::UnfinishedCall& call) override;
     void on_calls_cross(const analysis::Track& track) override { tree_.on_calls_cross(track); }
     void on_track_idle(const analysis::Track& track) override;
-    void on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark) override;
+    void on_instant_event(const analysis::Track& track, std::int64_t time,
+                          const model::InstantEvent& mark) override;
     void on_sample(const analysis::PlacedSample& sample) override;
     void on_await(const analysis::Await& await) override;
     void on_task_position(const analysis::TaskTrack& track, std::int64_t time,
                           analysis::Sites stack) override;
     void on_task_waiters(const analysis::Process& process,
                          const model::TaskWaiters& waiters) override;
-    void on_exec(const model::Stamp& stamp, const model::Exec& exec) override;
+    void on_command_run(const model::Stamp& stamp, const model::CommandRun& exec) override;
     void on_depth_entry(const model::Stamp& stamp, const model::DepthEntry& entry) override;
     void on_edge(const model::Stamp& stamp, const model::Edge& edge) override;
     void on_malformed(const model::Stamp& stamp, const model::Malformed&) override;
@@ -78,7 +79,7 @@ private:
     ThreadRow* latest_row_ = nullptr;
     TimeSpan* latest_span_ = nullptr;
     absl::flat_hash_set<std::pair<std::uint32_t, std::uint32_t>> functions_of_threads_;
-    absl::flat_hash_map<const analysis::Thread*, KeptMark> last_marks_;
+    absl::flat_hash_map<const analysis::Thread*, KeptEvent> last_events_;
     std::vector<ProcessRow> stated_processes_;
     /// The place of each running process's row.
     absl::flat_hash_map<const analysis::Process*, std::size_t> running_processes_;

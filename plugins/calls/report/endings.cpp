@@ -7,7 +7,7 @@
 #include <absl/container/btree_map.h>
 #include <fmt/core.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "text/units.hpp"
 
 namespace babelcall::plugin::report {
@@ -41,7 +41,7 @@ Backtraces backtraces_where(const Report& report, Wanted wanted)
 }
 
 /// As in `deref < parse ×3 < main`.
-std::string backtrace(const InFlightRow& call, analysis::FunctionLabels& labels)
+std::string backtrace(const InFlightRow& call, analysis::UniqueNames& labels)
 {
     std::string line{labels.short_label_of(*call.function)};
     if (!call.args.empty() || !call.kwargs.empty()) {
@@ -98,7 +98,7 @@ bool may_be_hung(const InFlightRow& call)
             (call.process_end.cause == EndCause::Replaced || is_request_to_stop(call.process_end)));
 }
 
-std::vector<std::string> describe_signals(const Report& report, analysis::FunctionLabels& labels,
+std::vector<std::string> describe_signals(const Report& report, analysis::UniqueNames& labels,
                                           std::size_t limit)
 {
     Backtraces backtraces = backtraces_where(report, [](const model::ProcessEnd& end) {
@@ -129,7 +129,7 @@ std::vector<std::string> describe_signals(const Report& report, analysis::Functi
     return lines;
 }
 
-std::vector<std::string> describe_exits(const Report& report, analysis::FunctionLabels& labels,
+std::vector<std::string> describe_exits(const Report& report, analysis::UniqueNames& labels,
                                         std::size_t limit)
 {
     std::vector<std::string> lines;

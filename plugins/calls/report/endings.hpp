@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/function_labels.hpp"
+#include "analysis/unique_names.hpp"
 #include "report/report.hpp"
 #include "text/table.hpp"
 
@@ -14,10 +14,10 @@ namespace babelcall::plugin::report {
 bool may_be_hung(const InFlightRow& call);
 
 /// Lines that name each process which a signal ended. After a crash, each thread has a backtrace.
-std::vector<std::string> describe_signals(const Report& report, analysis::FunctionLabels& labels,
+std::vector<std::string> describe_signals(const Report& report, analysis::UniqueNames& labels,
                                           std::size_t limit);
 /// A line for each process that exited, or ran another program, within calls.
-std::vector<std::string> describe_exits(const Report& report, analysis::FunctionLabels& labels,
+std::vector<std::string> describe_exits(const Report& report, analysis::UniqueNames& labels,
                                         std::size_t limit);
 text::Table process_table(const Report& report, std::size_t limit);
 

@@ -1,6 +1,6 @@
 #include "report/fields.hpp"
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 
 namespace babelcall::plugin::report {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/function_labels.hpp"
+#include "analysis/unique_names.hpp"
 #include "io/output.hpp"
 #include "report/report.hpp"
 
@@ -8,7 +8,7 @@ namespace babelcall::plugin::report {
 
 /// `limit` is the most rows of any one table. `out` may be the buffer of `output`, which gives the
 /// width.
-void write_text(const Report& report, analysis::FunctionLabels& labels, std::size_t limit,
+void write_text(const Report& report, analysis::UniqueNames& labels, std::size_t limit,
                 io::Output& output, std::string& out);
 /// `limit` is the most functions.
 void write_json(const Report& report, std::size_t limit, io::Output& output);

@@ -30,7 +30,7 @@ Words words_for(analysis::Grouping grouping)
 
 } // namespace
 
-Table traced_table(const Report& report, analysis::FunctionLabels& labels, std::size_t limit)
+Table traced_table(const Report& report, analysis::UniqueNames& labels, std::size_t limit)
 {
     // Concurrent calls that happen to nest are in `traced_ns` only once.
     std::uint64_t whole_ns = report.traced_ns;
@@ -79,7 +79,7 @@ Table traced_table(const Report& report, analysis::FunctionLabels& labels, std::
     return table;
 }
 
-Table sampled_table(const Report& report, analysis::FunctionLabels& labels, std::size_t limit)
+Table sampled_table(const Report& report, analysis::UniqueNames& labels, std::size_t limit)
 {
     const Metric metric = report.metric;
     const Words words = words_for(report.grouping);
@@ -121,7 +121,7 @@ Table sampled_table(const Report& report, analysis::FunctionLabels& labels, std:
     return table;
 }
 
-Table await_table(const Report& report, analysis::FunctionLabels& labels, std::size_t limit)
+Table await_table(const Report& report, analysis::UniqueNames& labels, std::size_t limit)
 {
     Table table{"Where tasks waited",
                 {{"Total"},

@@ -1,10 +1,10 @@
 #include <span>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "report/fields.hpp"
 #include "report/formats.hpp"
-#include "text/dates.hpp"
 #include "text/json_writer.hpp"
+#include "text/time_zone.hpp"
 
 namespace babelcall::plugin::report {
 namespace {
@@ -82,14 +82,13 @@ void write_members(JsonWriter& json, const ThreadRow& row, const ThreadDetails& 
 
 void write_members(JsonWriter& json, const InFlightRow& row)
 {
-    static const absl::TimeZone zone = text::load_time_zone(std::nullopt);
+    static const text::TimeZone zone = text::TimeZone::local();
     json.member("call_id", row.call_id);
     json.member("function", row.function->name);
     write_place(json, *row.thread);
     json.member("args", row.args);
     json.member("kwargs", row.kwargs);
-    json.member("started",
-                absl::FormatTime("%Y-%m-%dT%H:%M:%E6S%Ez", absl::FromUnixNanos(row.started), zone));
+    json.member("started", zone.format("%Y-%m-%dT%H:%M:%E6S%Ez", absl::FromUnixNanos(row.started)));
     json.member("started_ns", row.started);
     json.member("open_ns", row.open_ns);
     json.member("cpu", row.cpu >= 0 ? std::optional{row.cpu} : std::nullopt);
@@ -98,7 +97,7 @@ void write_members(JsonWriter& json, const InFlightRow& row)
     json.array_member("callers", row.callers,
                       [&](const analysis::Function* caller) { json.value(caller->name); });
     json.key("last_event");
-    if (const KeptMark* const mark = row.last_mark.get()) {
+    if (const KeptEvent* const mark = row.last_event.get()) {
         json.object([&] {
             json.member("name", mark->name);
             json.member("text", mark->text);

@@ -52,7 +52,7 @@ struct ThreadDetails {
     analysis::Weights sampled;
 };
 
-struct KeptMark {
+struct KeptEvent {
     std::int64_t time = 0;
     std::string name;
     std::string text;
@@ -78,7 +78,7 @@ struct InFlightRow {
     /// Innermost first.
     std::vector<const analysis::Function*> callers;
     std::optional<std::uint64_t> caller_number;
-    std::shared_ptr<const KeptMark> last_mark;
+    std::shared_ptr<const KeptEvent> last_event;
     /// Where `state` says that its process ended.
     model::ProcessEnd process_end;
 };

@@ -78,7 +78,7 @@ void ReportSink::refresh_if_due()
     }
     const report::Report& report = make_report(refresher_->quiet_ns());
     if (format_ == Format::Text) {
-        analysis::FunctionLabels labels{spans().catalog()};
+        analysis::UniqueNames labels{spans().catalog()};
         refresher_->draw(limit_, [&](std::size_t limit, std::string& out) {
             report::write_text(report, labels, limit, output(), out);
         });
@@ -118,7 +118,7 @@ void ReportSink::read_source(report::Report& report) const
 void ReportSink::write(const report::Report& report)
 {
     if (format_ == Format::Text) {
-        analysis::FunctionLabels labels{spans().catalog()};
+        analysis::UniqueNames labels{spans().catalog()};
         report::write_text(report, labels, limit_, output(), output().buffer());
     } else {
         (format_ == Format::Json ? report::write_json : report::write_csv)(report, limit_,

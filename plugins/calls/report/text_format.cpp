@@ -4,15 +4,15 @@
 #include <absl/time/clock.h>
 #include <fmt/format.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "base/time.hpp"
 #include "report/endings.hpp"
 #include "report/fields.hpp"
 #include "report/formats.hpp"
 #include "report/function_tables.hpp"
-#include "text/dates.hpp"
 #include "text/escape.hpp"
 #include "text/table.hpp"
+#include "text/time_zone.hpp"
 #include "text/units.hpp"
 #include "text/widths.hpp"
 
@@ -56,7 +56,7 @@ auto urgency_of(const InFlightRow* row)
 
 class TextReport {
 public:
-    TextReport(const Report& report, analysis::FunctionLabels& labels, std::size_t limit,
+    TextReport(const Report& report, analysis::UniqueNames& labels, std::size_t limit,
                io::Output& output, std::string& out)
         : report_{report}, labels_{labels}, limit_{limit}, output_{output}, out_{out},
           width_{output.terminal_width().value_or(width_without_terminal)}
@@ -136,7 +136,7 @@ private:
             return fmt::format("{}.{:03} s", time / base::ns_per_second,
                                time / base::ns_per_ms % 1000);
         }
-        return absl::FormatTime("%Y-%m-%d %H:%M:%E3S", absl::FromUnixNanos(time), zone_);
+        return zone_.format("%Y-%m-%d %H:%M:%E3S", absl::FromUnixNanos(time));
     }
 
     // These are empty where no sample has the figure, which hides their column.
@@ -157,7 +157,7 @@ private:
     {
         const analysis::Weights& sampled = report_.sampled;
         if (report_.is_running) {
-            write_line(absl::FormatTime("Still reading at %H:%M:%S", absl::Now(), zone_));
+            write_line(zone_.format("Still reading at %H:%M:%S", absl::Now()));
         } else if (!report_.is_complete) {
             write_line("Incomplete: the input stopped early, so calls in flight may have returned");
         }
@@ -241,9 +241,9 @@ private:
                                                       : line.substr(0, line.size() - 3));
         }
         write_line("      open for " + human_duration(row.open_ns));
-        if (row.last_mark) {
+        if (row.last_event) {
             write_line(
-                fmt::format("      last event {} {}", row.last_mark->name, row.last_mark->text));
+                fmt::format("      last event {} {}", row.last_event->name, row.last_event->text));
         }
     }
 
@@ -462,17 +462,17 @@ private:
     }
 
     const Report& report_;
-    analysis::FunctionLabels& labels_;
+    analysis::UniqueNames& labels_;
     std::size_t limit_;
     io::Output& output_;
     std::string& out_;
     std::size_t width_;
-    absl::TimeZone zone_ = text::load_time_zone(std::nullopt);
+    text::TimeZone zone_ = text::TimeZone::local();
 };
 
 } // namespace
 
-void write_text(const Report& report, analysis::FunctionLabels& labels, std::size_t limit,
+void write_text(const Report& report, analysis::UniqueNames& labels, std::size_t limit,
                 io::Output& output, std::string& out)
 {
     TextReport{report, labels, limit, output, out}.write();

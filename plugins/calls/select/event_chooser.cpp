@@ -72,7 +72,7 @@ void EventChooser::begin(const analysis::Span& span, Undecided call)
     const analysis::Thread& thread = *span.track->thread;
     output_.add({*thread.process->origin, span.begin},
                 events::ExpandedEntry{ids_.id_of(span), thread.name, span.function->name, span.args,
-                                      span.kwargs, span.cpu, span.function->file, span.line,
+                                      span.kwargs, span.cpu, span.function->file, span.source_line,
                                       thread.given_name ? std::string_view{*thread.given_name} : "",
                                       span.lane},
                 call);
@@ -181,10 +181,10 @@ void EventChooser::on_task_waiters(const Stamp&, const model::TaskWaiters& waite
     keep_if(selection_.tester.wants_pid(waiters.pid));
 }
 
-void EventChooser::on_mark(const Stamp& stamp, const model::Mark& mark)
+void EventChooser::on_instant_event(const Stamp& stamp, const model::InstantEvent& mark)
 {
     keep_if(false);
-    CallSpans::on_mark(stamp, mark);
+    CallSpans::on_instant_event(stamp, mark);
 }
 
 void EventChooser::on_thread_end(const Stamp& stamp, const model::ThreadEnd& end)

@@ -68,7 +68,7 @@ public:
     void on_sample(const Stamp& stamp, const model::Sample& sample) override;
     void on_task_stack(const Stamp& stamp, const model::TaskStack& task) override;
     void on_task_waiters(const Stamp&, const model::TaskWaiters& waiters) override;
-    void on_mark(const Stamp& stamp, const model::Mark& mark) override;
+    void on_instant_event(const Stamp& stamp, const model::InstantEvent& mark) override;
     void on_thread_end(const Stamp& stamp, const model::ThreadEnd& end) override;
     void on_process_start(const Stamp& stamp, const model::ProcessStart& start) override;
     void on_process_end(const Stamp& stamp, const model::ProcessEnd& end) override;
@@ -92,7 +92,7 @@ private:
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
     void on_orphan_exit(const Stamp& stamp, const analysis::Track*,
                         const model::CallExit& exit) override;
-    void on_mark(const analysis::Track&, std::int64_t, const model::Mark&) override
+    void on_instant_event(const analysis::Track&, std::int64_t, const model::InstantEvent&) override
     {
         keep_if(true);
     }

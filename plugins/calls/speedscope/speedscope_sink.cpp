@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analysis/function_labels.hpp"
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
+#include "analysis/unique_names.hpp"
 #include "base/arithmetic.hpp"
 #include "base/grown_to.hpp"
 
@@ -24,7 +24,7 @@ void SpeedscopeSink::note_line(const analysis::Function& function, std::int64_t 
 void SpeedscopeSink::on_begin(const analysis::Span& span)
 {
     if (span.is_call()) {
-        note_line(*span.function, span.line);
+        note_line(*span.function, span.source_line);
         tree_.on_begin(span);
         sequence_.begin_call(span);
     }
@@ -92,7 +92,7 @@ std::string SpeedscopeSink::file_title() const
 void SpeedscopeSink::write_frames()
 {
     const analysis::Catalog& catalog = spans().catalog();
-    analysis::FunctionLabels labels{catalog};
+    analysis::UniqueNames labels{catalog};
     json_.array_member("frames", catalog.functions(), [&](const analysis::Function& function) {
         json_.object([&] {
             json_.member("name", labels.short_label_of(function));

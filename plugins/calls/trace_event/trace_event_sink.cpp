@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "base/arithmetic.hpp"
 #include "base/grown_to.hpp"
 #include "base/time.hpp"
@@ -89,7 +89,7 @@ void TraceEventSink::write_args(WriteMembers&& write_members)
 
 void TraceEventSink::release_text()
 {
-    analysis::LabelledText::fill_gaps(
+    analysis::DeferredText::fill_gaps(
         held_.text(), spans().catalog(),
         [&](std::string_view part) { write_for_perfetto(output(), part); },
         [&](const analysis::Function& function) {
@@ -167,7 +167,7 @@ void TraceEventSink::open_slice(std::string_view phase_member, TrackRow& row, st
     json_.start_item() += row.members;
     const std::string& label = base::grown_to(members_by_function_, function.index).label;
     if (label.empty()) {
-        analysis::LabelledText::append_gap(json_.start_item(), function);
+        analysis::DeferredText::append_gap(json_.start_item(), function);
         lacks_labels_ = true;
     } else {
         json_.start_item() += label;
@@ -201,8 +201,9 @@ void TraceEventSink::write_location(const analysis::Span& span)
         }
         json_.start_item() += member;
     }
-    if (span.line > 0) {
-        append_number(json_.start_item() += R"("line":)", static_cast<std::uint64_t>(span.line));
+    if (span.source_line > 0) {
+        append_number(json_.start_item() += R"("line":)",
+                      static_cast<std::uint64_t>(span.source_line));
     }
 }
 
@@ -282,8 +283,8 @@ void TraceEventSink::on_orphan_exit(const model::Stamp& stamp, const analysis::T
     close_event();
 }
 
-void TraceEventSink::on_mark(const analysis::Track& track, std::int64_t time,
-                             const model::Mark& mark)
+void TraceEventSink::on_instant_event(const analysis::Track& track, std::int64_t time,
+                                      const model::InstantEvent& mark)
 {
     open_instant(&row_of(track), ts_of(time), "mark", mark.name);
     write_args([&] { json_.member("text", mark.text); });

@@ -7,9 +7,9 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "analysis/function_labels.hpp"
-#include "analysis/labelled_text.hpp"
+#include "analysis/deferred_text.hpp"
 #include "analysis/row_numbers.hpp"
+#include "analysis/unique_names.hpp"
 #include "components/span_sink.hpp"
 #include "text/json_writer.hpp"
 
@@ -61,7 +61,8 @@ private:
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
     void on_orphan_exit(const model::Stamp& stamp, const analysis::Track* track,
                         const model::CallExit& exit) override;
-    void on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark) override;
+    void on_instant_event(const analysis::Track& track, std::int64_t time,
+                          const model::InstantEvent& mark) override;
     void on_sample(const analysis::PlacedSample& sample) override;
     void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
     void write_so_far() override;
@@ -91,8 +92,8 @@ private:
     /// Chooses the labels that the held text lacks, and passes it on.
     void release_text();
 
-    analysis::FunctionLabels labels_{spans().catalog()};
-    analysis::LabelledText held_{std::size_t{8} << 20};
+    analysis::UniqueNames labels_{spans().catalog()};
+    analysis::DeferredText held_{std::size_t{8} << 20};
     bool lacks_labels_ = false;
     text::JsonWriter json_{held_.text(), {.levels_with_lines = 2}};
     /// Readers hold times as doubles, which would lose nanoseconds if they counted from 1970.

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "base/grown_to.hpp"
 #include "base/time.hpp"
 #include "formats/ctf/directories.hpp"
@@ -78,7 +78,8 @@ void CallStackWriter::end(const analysis::Span& span, const analysis::SpanEnd& e
             [&](ctf::Buffer& out) { ust::put_exit_details(out, end); });
 }
 
-void CallStackWriter::mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark)
+void CallStackWriter::mark(const analysis::Track& track, std::int64_t time,
+                           const model::InstantEvent& mark)
 {
     enqueue(track, time, 0, Step::Kind::Mark,
             [&](ctf::Buffer& out) { ust::put_mark_details(out, mark.name, mark.text); });

@@ -22,7 +22,7 @@ public:
 
     void begin(const analysis::Span& span);
     void end(const analysis::Span& span, const analysis::SpanEnd& end);
-    void mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark);
+    void mark(const analysis::Track& track, std::int64_t time, const model::InstantEvent& mark);
     /// Says so in the environment, and with a last mark.
     void mark_input_stopped_early();
 

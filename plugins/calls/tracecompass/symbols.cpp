@@ -7,7 +7,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
-#include "analysis/function_labels.hpp"
+#include "analysis/unique_names.hpp"
 #include "base/grown_to.hpp"
 #include "io/output.hpp"
 #include "state_snapshot.hpp"
@@ -68,7 +68,7 @@ void Symbols::add_use(const analysis::Function& function, std::int32_t pid)
 
 void Symbols::choose_labels(const analysis::Catalog& catalog)
 {
-    analysis::FunctionLabels labels{catalog};
+    analysis::UniqueNames labels{catalog};
     for (Symbol& symbol : symbols_) {
         if (const analysis::Function* function = symbol.function) {
             const bool is_blank = absl::StripAsciiWhitespace(function->name).empty() &&

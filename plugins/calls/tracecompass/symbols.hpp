@@ -43,8 +43,8 @@ public:
             add_use(function, pid);
         }
         std::int64_t& line = symbols_[function.index].line;
-        if (span.line > 0 && (line == 0 || span.line < line)) {
-            line = span.line;
+        if (span.source_line > 0 && (line == 0 || span.source_line < line)) {
+            line = span.source_line;
         }
     }
     void add_cost(const analysis::Function& function, std::uint64_t nanoseconds)

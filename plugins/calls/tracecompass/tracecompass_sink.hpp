@@ -46,7 +46,8 @@ private:
     {
         ++orphan_exits_;
     }
-    void on_mark(const analysis::Track& track, std::int64_t time, const model::Mark& mark) override
+    void on_instant_event(const analysis::Track& track, std::int64_t time,
+                          const model::InstantEvent& mark) override
     {
         writer_.mark(track, time, mark);
     }

@@ -37,7 +37,7 @@ void Sections::write()
             started_[section] = true;
             last_written_ = section;
         }
-        analysis::LabelledText::fill_gaps(
+        analysis::DeferredText::fill_gaps(
             std::string_view{held_.text()}.substr(run.begin, run.end - run.begin), catalog_,
             [this](std::string_view text) {
                 // The output may be cut only where a line ends.

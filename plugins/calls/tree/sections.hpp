@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/labelled_text.hpp"
+#include "analysis/deferred_text.hpp"
 #include "io/output.hpp"
 
 namespace babelcall::plugin {
@@ -43,7 +43,7 @@ private:
     io::Output& output_;
     WriteHeading write_heading_;
     WritePlace write_place_;
-    analysis::LabelledText held_{std::size_t{16} << 20};
+    analysis::DeferredText held_{std::size_t{16} << 20};
     std::vector<Run> runs_;
     /// By section, for those that have runs.
     absl::flat_hash_map<std::uint32_t, const analysis::Track*> tracks_;

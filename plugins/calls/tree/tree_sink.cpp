@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "analysis/labels.hpp"
+#include "analysis/display_names.hpp"
 #include "base/error.hpp"
 #include "base/grown_to.hpp"
 #include "text/escape.hpp"
@@ -136,7 +136,7 @@ void TreeSink::on_begin(const analysis::Span& span)
         out += ')';
     }
     if (!span.is_call() || !span.function->file.empty()) {
-        analysis::LabelledText::append_gap(out, *span.function);
+        analysis::DeferredText::append_gap(out, *span.function);
     }
 }
 
@@ -177,7 +177,8 @@ void TreeSink::on_orphan_exit(const model::Stamp&, const analysis::Track* track,
     sections_.end_line(track);
 }
 
-void TreeSink::on_mark(const analysis::Track& track, std::int64_t, const model::Mark& mark)
+void TreeSink::on_instant_event(const analysis::Track& track, std::int64_t,
+                                const model::InstantEvent& mark)
 {
     std::string& out = start_line("", open_block(track, tracks_[&track]));
     append(out, Style::Faint, fmt::format("* {}{}", mark.name, mark.text.empty() ? "" : " "));
@@ -201,7 +202,7 @@ void TreeSink::on_edge(const model::Stamp&, const model::Edge& edge)
     sections_.end_line(nullptr);
 }
 
-void TreeSink::on_exec(const model::Stamp&, const model::Exec& exec)
+void TreeSink::on_command_run(const model::Stamp&, const model::CommandRun& exec)
 {
     std::string& out = start_line("", 0);
     out += '$';

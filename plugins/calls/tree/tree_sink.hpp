@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "analysis/function_labels.hpp"
+#include "analysis/unique_names.hpp"
 #include "components/span_sink.hpp"
 #include "tree/sections.hpp"
 
@@ -40,11 +40,12 @@ private:
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
     void on_orphan_exit(const model::Stamp& stamp, const analysis::Track* track,
                         const model::CallExit& exit) override;
-    void on_mark(const analysis::Track& track, std::int64_t, const model::Mark& mark) override;
+    void on_instant_event(const analysis::Track& track, std::int64_t,
+                          const model::InstantEvent& mark) override;
     void on_track_idle(const analysis::Track& track) override { tracks_.erase(&track); }
     void on_depth_entry(const model::Stamp&, const model::DepthEntry& entry) override;
     void on_edge(const model::Stamp&, const model::Edge& edge) override;
-    void on_exec(const model::Stamp&, const model::Exec& exec) override;
+    void on_command_run(const model::Stamp&, const model::CommandRun& exec) override;
     void on_loss(const model::Stamp&, const model::Loss& loss) override;
     void write_so_far() override;
     void write_view() override;
@@ -59,7 +60,7 @@ private:
     void append_result(std::string& out, bool has_raised, std::string_view value) const;
 
     bool has_color_;
-    analysis::FunctionLabels labels_;
+    analysis::UniqueNames labels_;
     Sections sections_;
     absl::flat_hash_map<const analysis::Track*, OpenSpans> tracks_;
 };

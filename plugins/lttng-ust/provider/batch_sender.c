@@ -1,4 +1,5 @@
-#include "provider/define_probes.h"
+#define LTTNG_UST_TRACEPOINT_CREATE_PROBES
+#define LTTNG_UST_TRACEPOINT_DEFINE
 
 #include "provider/batch_tracepoint.h"
 

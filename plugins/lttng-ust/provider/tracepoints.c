@@ -1,3 +1,4 @@
-#include "provider/define_probes.h"
+#define LTTNG_UST_TRACEPOINT_CREATE_PROBES
+#define LTTNG_UST_TRACEPOINT_DEFINE
 
 #include "provider/tracepoints.h"

@@ -13,7 +13,7 @@
 #include "private_daemon.hpp"
 #include "recorder.hpp"
 #include "scratch_directory.hpp"
-#include "symbols/elf_file.hpp"
+#include "symbols/module.hpp"
 #include "text/units.hpp"
 
 namespace babelcall::record {
@@ -70,18 +70,18 @@ void prepare_environment(Environment& environment, const Options& options, const
 
 std::string explain_nothing(const Options& options, const std::string& program)
 {
-    const auto file = symbols::ElfFile::open(program);
+    const auto file = symbols::Module::open(program);
     if (options.functions) {
         return "no function was called in code built with -finstrument-functions";
     }
-    if (file && file->needs("__cyg_profile_func_enter")) {
+    if (file && file->has_symbol("__cyg_profile_func_enter")) {
         return options.command[0] + " is built with -finstrument-functions; add --functions";
     }
     if (!options.events.empty()) {
         return fmt::format("no marked function was called, and no event matched {}",
                            fmt::join(options.events, ","));
     }
-    return file && file->needs("babelcall_event_switches")
+    return file && file->has_symbol("babelcall_event_switches")
                ? "no marked function was called"
                : "no marked function was called; link with libbabelcall-ust and mark some, or "
                  "build with -finstrument-functions and add --functions";

@@ -1,9 +1,10 @@
 #include "file_source/file_source.hpp"
 
+#include "formats/kinds/file_kind.hpp"
 #include "formats/mojo/wire.hpp"
-#include "io/file_input.hpp"
-#include "io/file_kind.hpp"
+#include "io/decoded_input.hpp"
 #include "io/memory_input.hpp"
+#include "io/pipes.hpp"
 
 namespace babelcall::plugin {
 namespace {
@@ -24,8 +25,8 @@ double weigh(const components::Candidate& candidate)
 {
     const std::string head =
         candidate.is_pipe ? peek_head(candidate.path) : candidate.head(head_size);
-    const io::FileKind kind = io::guess_kind(head);
-    if (kind == io::FileKind::Mojo) {
+    const kinds::FileKind kind = kinds::guess_kind(head);
+    if (kind == kinds::FileKind::Mojo) {
         return components::weight::certain;
     }
     // Only the descriptor that peeked at an empty FIFO can still see that its writer has left.

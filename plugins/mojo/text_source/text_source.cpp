@@ -4,9 +4,10 @@
 
 #include "formats/austin_text/recognition.hpp"
 #include "formats/austin_text/text_parser.hpp"
-#include "io/file_input.hpp"
-#include "io/file_kind.hpp"
+#include "formats/kinds/file_kind.hpp"
+#include "io/decoded_input.hpp"
 #include "io/memory_input.hpp"
+#include "io/pipes.hpp"
 
 namespace babelcall::plugin {
 namespace {
@@ -40,8 +41,8 @@ std::string peek_head(const std::string& path)
     return head_of(io::peek_pipe(path, [&](std::string_view bytes) {
         const std::string head = head_of(bytes);
         // Do not keep the other sources waiting: `"p"` is in every Ouroboros record.
-        return io::guess_kind(head) == io::FileKind::Mojo || head.size() >= long_head_size / 2 ||
-               head.find("\"p\"") != std::string::npos ||
+        return kinds::guess_kind(head) == kinds::FileKind::Mojo ||
+               head.size() >= long_head_size / 2 || head.find("\"p\"") != std::string::npos ||
                shows_a_profile(austin_text::count_lines(head));
     }));
 }
@@ -63,8 +64,8 @@ double weigh(const components::Candidate& candidate)
     const std::string head =
         candidate.is_pipe ? peek_head(candidate.path)
                           : candidate.head(candidate.is_named ? long_head_size : short_head_size);
-    const io::FileKind kind = io::guess_kind(head);
-    if (kind == io::FileKind::Mojo || kind == io::FileKind::Ctf) {
+    const kinds::FileKind kind = kinds::guess_kind(head);
+    if (kind == kinds::FileKind::Mojo || kind == kinds::FileKind::Ctf) {
         return weight::none;
     }
     const austin_text::LineCounts counts = austin_text::count_lines(head);

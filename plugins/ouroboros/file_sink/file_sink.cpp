@@ -25,7 +25,7 @@ std::string_view OuroborosSink::local_time(std::int64_t time)
     const std::int64_t second = absl::ToUnixSeconds(instant);
     if (formatted_second_ != second) {
         formatted_second_ = second;
-        formatted_time_ = absl::FormatTime("%Y-%m-%dT%H:%M:%S.000", instant, zone_);
+        formatted_time_ = zone_.format("%Y-%m-%dT%H:%M:%S.000", instant);
     }
     fmt::format_to(formatted_time_.end() - 3, "{:03}", absl::ToUnixMillis(instant) - second * 1000);
     return formatted_time_;
@@ -33,7 +33,7 @@ std::string_view OuroborosSink::local_time(std::int64_t time)
 
 void OuroborosSink::on_call_entry(const model::Stamp& stamp, const model::CallEntry& entry)
 {
-    if (entry.line == 0) {
+    if (entry.input_line == 0) {
         return CallSpans::on_call_entry(stamp, entry);
     }
     model::CallEntry timed = entry;
@@ -47,7 +47,7 @@ void OuroborosSink::on_call_entry(const model::Stamp& stamp, const model::CallEn
 
 void OuroborosSink::on_call_exit(const model::Stamp& stamp, const model::CallExit& exit)
 {
-    if (exit.line == 0) {
+    if (exit.input_line == 0) {
         return CallSpans::on_call_exit(stamp, exit);
     }
     model::CallExit timed = exit;

@@ -8,6 +8,7 @@
 #include "analysis/call_ids.hpp"
 #include "analysis/call_spans.hpp"
 #include "components/file_sink.hpp"
+#include "text/time_zone.hpp"
 
 namespace babelcall::plugin {
 
@@ -36,7 +37,10 @@ public:
 private:
     void on_call_entry(const model::Stamp& stamp, const model::CallEntry& entry) override;
     void on_call_exit(const model::Stamp& stamp, const model::CallExit& exit) override;
-    void on_exec(const model::Stamp&, const model::Exec& exec) override { write(exec); }
+    void on_command_run(const model::Stamp&, const model::CommandRun& exec) override
+    {
+        write(exec);
+    }
     void on_depth_entry(const model::Stamp&, const model::DepthEntry& entry) override
     {
         write(entry);
@@ -61,7 +65,7 @@ private:
     analysis::Catalog catalog_;
     analysis::CallIds ids_;
     bool converts_times_;
-    absl::TimeZone zone_;
+    text::TimeZone zone_;
     std::optional<std::int64_t> formatted_second_;
     std::string formatted_time_;
 

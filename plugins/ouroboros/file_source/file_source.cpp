@@ -5,8 +5,8 @@
 #include "components/block_reader.hpp"
 #include "components/reader_cursor.hpp"
 #include "events/event_writer.hpp"
+#include "formats/kinds/file_kind.hpp"
 #include "formats/ouroboros/trace_reader.hpp"
-#include "io/file_kind.hpp"
 #include "io/memory_input.hpp"
 #include "text/dates.hpp"
 
@@ -67,10 +67,12 @@ struct LineCounts {
 LineCounts count_lines(std::string_view head)
 {
     io::MemoryInput bytes{head};
-    io::DecodedInput text{bytes, io::find_utf16_decoder, {}};
-    ouroboros::Parser parser{text, {}, ouroboros::TimeReader{absl::UTCTimeZone(), 0}};
+    io::DecodedInput decoded{bytes, io::find_utf16_decoder, {}};
+    ouroboros::Parser parser{
+        decoded, {}, ouroboros::TimeReader{text::TimeZone{absl::UTCTimeZone()}, 0}};
     LineCounts counts;
-    for (ouroboros::Batch batch; batch.status != io::ReadStatus::End && counts.records == 0;) {
+    for (ouroboros::ParsedBlock batch;
+         batch.status != io::ReadStatus::End && counts.records == 0;) {
         parser.read(batch);
         for (const ouroboros::ParsedRecord& parsed : batch.records) {
             const bool is_record = !std::holds_alternative<model::Malformed>(parsed.record) &&
@@ -109,8 +111,8 @@ double weigh(const components::Candidate& candidate)
         return components::weight::likely;
     }
     const std::string head = candidate.head(std::size_t{16} << 10);
-    const io::FileKind kind = io::guess_kind(head);
-    if (kind == io::FileKind::Mojo || kind == io::FileKind::Ctf) {
+    const kinds::FileKind kind = kinds::guess_kind(head);
+    if (kind == kinds::FileKind::Mojo || kind == kinds::FileKind::Ctf) {
         return components::weight::none;
     }
     const bool has_usual_name = candidate.path.find("debug.info") != std::string::npos;
@@ -124,14 +126,15 @@ double weigh(const components::Candidate& candidate)
         (candidate.is_named || has_usual_name || counts.records >= counts.other_lines)) {
         return components::weight::likely;
     }
-    if (kind == io::FileKind::OtherArchive ||
-        (candidate.path.ends_with("debug.info") && kind != io::FileKind::Empty &&
-         kind != io::FileKind::AustinText)) {
-        return claim_or_warn(candidate, "it looks like " + io::describe_content(head));
+    if (kind == kinds::FileKind::OtherArchive ||
+        (candidate.path.ends_with("debug.info") && kind != kinds::FileKind::Empty &&
+         kind != kinds::FileKind::AustinText)) {
+        return claim_or_warn(candidate, "it looks like " + kinds::describe_content(head));
     }
-    const bool is_json = kind == io::FileKind::JsonArray || kind == io::FileKind::PrettyJson ||
-                         kind == io::FileKind::JsonLines;
-    const bool is_near = has_usual_name || kind == io::FileKind::Empty ||
+    const bool is_json = kind == kinds::FileKind::JsonArray ||
+                         kind == kinds::FileKind::PrettyJson || kind == kinds::FileKind::JsonLines;
+    const bool is_near = has_usual_name || kind == kinds::FileKind::Empty ||
+                         kind == kinds::FileKind::UnmarkedUtf16 ||
                          (is_json && head.find("\"p\"") != std::string::npos);
     return candidate.is_named && is_near ? components::weight::last_resort
                                          : components::weight::none;

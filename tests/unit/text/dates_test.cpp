@@ -25,7 +25,7 @@ TEST(Time, WhatIsNotADurationIsRefused)
 
 TEST(Time, AnOffsetBeatsTheZone)
 {
-    const absl::TimeZone tokyo = load_time_zone("Asia/Tokyo");
+    const TimeZone tokyo = load_time_zone("Asia/Tokyo");
     EXPECT_EQ(parse_instant("p", "1970-01-02", tokyo), 15 * 3600 * base::ns_per_second);
     EXPECT_EQ(parse_instant("p", "1970-01-01 01:00:00,25+01", tokyo), 250 * base::ns_per_ms);
     EXPECT_THROW(parse_instant("p", "1970-01-01", tokyo), base::Error);
