@@ -45,11 +45,18 @@ babelcall_add_library(io babelcall-text ZLIB::ZLIB PkgConfig::zstd)
 # Link-time optimisation would give each plugin its own copy of the state that they must share.
 set_source_files_properties(io/progress_bar.cpp PROPERTIES
   COMPILE_OPTIONS -fno-lto SKIP_PRECOMPILE_HEADERS ON)
+# LLVM's CMake package demands all of LLVM's tools, and only its demangler is needed.
+find_path(LLVM_INCLUDE_DIR llvm/Demangle/ItaniumDemangle.h HINTS /usr/lib/llvm-19/include REQUIRED)
+find_library(LLVM_DEMANGLE_LIBRARY LLVMDemangle HINTS ${LLVM_INCLUDE_DIR}/../lib REQUIRED)
+find_library(LIBIBERTY_LIBRARY iberty REQUIRED)
+babelcall_add_library(names babelcall-text ZLIB::ZLIB ${LLVM_DEMANGLE_LIBRARY} ${LIBIBERTY_LIBRARY})
+target_include_directories(babelcall-names SYSTEM PRIVATE ${LLVM_INCLUDE_DIR})
+target_link_options(babelcall-names INTERFACE LINKER:--exclude-libs,libLLVMDemangle.a:libiberty.a)
 babelcall_add_library(model babelcall-base)
 babelcall_add_library(formats/batch babelcall-model babelcall-text)
 babelcall_add_library(formats/ctf babelcall-io)
 babelcall_add_library(formats/recording babelcall-batch babelcall-ctf)
-babelcall_add_library(symbols babelcall-io PkgConfig::elfutils)
+babelcall_add_library(symbols babelcall-io babelcall-names PkgConfig::elfutils)
 
 # The recorder needs none of the rest.
 if(NOT BABELCALL_BUILD_PLUGINS)
@@ -63,7 +70,7 @@ babelcall_add_library(formats/mojo babelcall-io babelcall-kinds babelcall-model)
 babelcall_add_library(formats/austin_text babelcall-mojo)
 babelcall_add_library(formats/ouroboros babelcall-io babelcall-kinds babelcall-model
                       simdjson::simdjson)
-babelcall_add_library(analysis babelcall-io babelcall-model)
+babelcall_add_library(analysis babelcall-io babelcall-model babelcall-names)
 babelcall_add_library(bt2 babelcall-io PkgConfig::babeltrace2)
 if(babeltrace2_VERSION VERSION_GREATER_EQUAL 2.1)
   target_compile_definitions(babelcall-bt2 PUBLIC BABELCALL_BT2_HAS_MIP_1=1)

@@ -45,3 +45,4 @@ find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
 target_include_directories(babeltrace-plugin-calls SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
 add_subdirectory(tracecompass)
+add_subdirectory(command)

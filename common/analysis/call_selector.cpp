@@ -46,10 +46,11 @@ void CallSelector::on_begin(const Span& span)
     call.inherited = traits & (IsIgnored | StartsSubtree);
     call.depth = caller.depth + ((traits & (IsHidden | StartsSubtree)) == StartsSubtree ? 1 : 0);
     call.has_wanted_text = tester_.wants_text(span.args) || tester_.wants_text(span.kwargs);
-    if (!tester_.wants(*span.track->thread) || !is_wanted(traits) ||
-        call.depth > wanted.max_depth.value_or(UINT64_MAX)) {
+    const bool begins_early = tester_.is_too_early(span.begin);
+    if (tester_.is_too_late(span.begin) || !tester_.wants(*span.track->thread) ||
+        !is_wanted(traits) || call.depth > wanted.max_depth.value_or(UINT64_MAX)) {
         call.fate = Fate::Dropped;
-    } else if (!call.has_wanted_text || wanted.outcome || wanted.min_duration_ns) {
+    } else if (!call.has_wanted_text || wanted.outcome || wanted.min_duration_ns || begins_early) {
         call.fate = Fate::Undecided;
         next_.on_undecided(span);
     } else {
@@ -67,7 +68,8 @@ void CallSelector::on_end(const Span& span, const SpanEnd& end)
                      wants_ending(
                          end.outcome == SpanOutcome::Raised ? Outcome::Raised : Outcome::Returned,
                          end.is_duration_recorded ? std::optional{end.duration_ns} : std::nullopt,
-                         call.has_wanted_text || tester_.wants_text(end.value)))
+                         call.has_wanted_text || tester_.wants_text(end.value)) &&
+                         !tester_.is_too_early(end.time))
             : call.fate != Fate::Dropped;
     if (passes) {
         next_.on_end(span, end);
@@ -76,8 +78,10 @@ void CallSelector::on_end(const Span& span, const SpanEnd& end)
 
 void CallSelector::on_unfinished(const Span& span, const UnfinishedCall& unfinished)
 {
+    const std::int64_t until = span.begin + static_cast<std::int64_t>(unfinished.open_ns);
     if (decide(span, wants_ending(Outcome::Unknown, unfinished.open_ns,
-                                  calls_[span.slot].has_wanted_text))) {
+                                  calls_[span.slot].has_wanted_text) &&
+                         !tester_.is_too_early(until))) {
         next_.on_unfinished(span, unfinished);
     }
 }
@@ -85,7 +89,8 @@ void CallSelector::on_unfinished(const Span& span, const UnfinishedCall& unfinis
 void CallSelector::on_orphan_exit(const model::Stamp& stamp, const Track* track,
                                   const model::CallExit& exit)
 {
-    if (tester_.wants(catalog_.traced_thread(stamp.origin, exit.thread)) &&
+    if (tester_.wants_time(stamp.time) &&
+        tester_.wants(catalog_.traced_thread(stamp.origin, exit.thread)) &&
         wants_alone(exit.function) &&
         wants_ending(exit.outcome == model::Outcome::Raised ? Outcome::Raised : Outcome::Returned,
                      exit.has_duration ? std::optional{exit.duration_ns} : std::nullopt,
@@ -97,7 +102,7 @@ void CallSelector::on_orphan_exit(const model::Stamp& stamp, const Track* track,
 void CallSelector::on_instant_event(const Track& track, std::int64_t time,
                                     const model::InstantEvent& mark)
 {
-    if (tester_.wants_pid(track.thread->process->pid)) {
+    if (tester_.wants_time(time) && tester_.wants_pid(track.thread->process->pid)) {
         next_.on_instant_event(track, time, mark);
     }
 }

@@ -69,6 +69,14 @@ CallSpans::lane_for_entry(const Stamp& stamp, std::string_view thread, std::uint
     return call;
 }
 
+[[gnu::always_inline]] inline void CallSpans::refuse_excess_text(std::size_t added_bytes) const
+{
+    if (calls_.bytes() + added_bytes > most_open_bytes) [[unlikely]] {
+        throw base::Error{"The arguments of the open calls exceed the limit of {} MiB",
+                          most_open_bytes >> 20};
+    }
+}
+
 void CallSpans::on_call_entry(const Stamp& stamp, const model::CallEntry& entry)
 {
     Lane& lane = lane_for_entry(stamp, entry.thread, entry.lane);
@@ -77,11 +85,7 @@ void CallSpans::on_call_entry(const Stamp& stamp, const model::CallEntry& entry)
         restarts_.is_shown_by(entry, stamp.time, lane, stacks_)) {
         cut_process(*lane.track->thread->process, {});
     }
-    if (calls_.bytes() + entry.call_id.size() + entry.args.size() + entry.kwargs.size() >
-        most_open_bytes) {
-        throw base::Error{"The arguments of the open calls exceed the limit of {} MiB",
-                          most_open_bytes >> 20};
-    }
+    refuse_excess_text(entry.call_id.size() + entry.args.size() + entry.kwargs.size());
     if (calls_.size() == most_open_calls) {
         make_room(stamp.origin.states_ends);
     }
@@ -90,6 +94,7 @@ void CallSpans::on_call_entry(const Stamp& stamp, const model::CallEntry& entry)
              repeats_innermost(lane, entry));
     calls_.give_text(call, entry.call_id, entry.args, entry.kwargs);
     call.span.cpu = entry.cpu;
+    call.span.called_at = entry.called_at;
     call.native = nullptr;
     call.may_have_mark = call.outlives_earlier_call = false;
     call.later = nullptr;
@@ -113,6 +118,7 @@ void CallSpans::on_function_entry(const Stamp& stamp, const model::FunctionEntry
             cut_innermost(lane, Unfinished::Abandoned);
         }
     }
+    refuse_excess_text(entry.args.size() + entry.kwargs.size());
     if (calls_.size() == most_open_calls) {
         make_room(true);
     }
@@ -120,7 +126,11 @@ void CallSpans::on_function_entry(const Stamp& stamp, const model::FunctionEntry
     OpenCall& call =
         push(lane, stamp.time, is_left_out ? nullptr : &catalog_->traced_function(entry.function),
              is_left_out);
+    if (entry.args.size() + entry.kwargs.size() > 0) {
+        calls_.give_text(call, {}, entry.args, entry.kwargs);
+    }
     call.span.cpu = -1;
+    call.span.called_at = entry.called_at;
     call.native = &entry.function;
     call.key = entry.key;
     call.may_have_mark = entry.own_mark == model::OwnMark::Possible;

@@ -53,6 +53,7 @@ protected:
 
 private:
     Lane& lane_for_entry(const Stamp& stamp, std::string_view thread, std::uint32_t number);
+    void refuse_excess_text(std::size_t added_bytes) const;
     OpenCall& push(Lane& lane, std::int64_t time, const Function* function, bool is_left_out);
     void pop(Lane& lane, SpanEnd& end);
     void release(OpenCall& call);

@@ -28,8 +28,9 @@ CallTree::Node& CallTree::top_of(const Thread& thread, bool is_of_awaits)
                             is_of_awaits ? -1 : int{thread.is_sampled}}];
     if (!top) {
         top = &add_node(no_node, static_cast<std::uint32_t>(roots_.size()), {});
-        roots_.push_back(
-            {&origin, shape_.by_thread ? &thread : nullptr, thread.is_sampled, is_of_awaits});
+        roots_.push_back({&origin, shape_.by_thread ? &thread : nullptr, thread.is_sampled,
+                          is_of_awaits,
+                          !thread.is_sampled && origins_with_waits_.contains(&origin)});
         base::grown_to(periods_, origin.index);
     }
     return *top;
@@ -70,8 +71,19 @@ void CallTree::on_begin(const Span& span)
         return;
     }
     TrackState& state = state_of(*span.track);
-    if (!descend(state, {span.function, span.source_line})) {
+    const bool is_new = descend(state, {span.function, span.source_line});
+    if (shape_.has_call_lines && span.called_at) {
+        auto& lines = base::grown_to(call_lines_, state.path.back().node->index);
+        if (std::ranges::find(lines, span.called_at) == lines.end()) {
+            lines.push_back(span.called_at);
+        }
+    }
+    if (!is_new) {
         return;
+    }
+    // Trimming drops the event that gives the recorder's options.
+    if (span.function->is_wait) {
+        note_waits(*span.track->thread->process->origin);
     }
     for (; state.indexed + 1 < state.path.size(); ++state.indexed) {
         state.levels[state.path[state.indexed].node->site.function] =
@@ -110,6 +122,7 @@ void CallTree::on_end(const Span& span, const SpanEnd& end)
     if (span.is_resumed) {
         periods_[span.track->thread->process->origin->index].cover(span.begin, end.time);
         node = cut_calls_.extract(span.number).mapped();
+        --node->unfinished;
         if (recursive_.contains(span.function)) {
             outermost_ns = std::min(recorded_ns, base::elapsed(span.begin, end.time));
         }
@@ -118,6 +131,8 @@ void CallTree::on_end(const Span& span, const SpanEnd& end)
         state.period->cover(span.begin, end.time);
         node = state.path.back().node;
         base::add_to(node->own.time_ns, end.self_ns);
+        node->own.cpu_ns = span.function->is_wait ? 0 : node->own.time_ns;
+        node->unfinished += end.is_exit() ? 0 : 1;
         outermost_ns = leave(state, recorded_ns);
         if (!calls_cross && outermost_ns < recorded_ns) {
             base::add_to(state.nested_ns[node], recorded_ns - outermost_ns);
@@ -180,6 +195,22 @@ void CallTree::on_track_idle(const Track& track)
 {
     latest_track_ = {};
     tracks_.erase(&track);
+}
+
+void CallTree::note_waits(const model::Origin& origin)
+{
+    if (origins_with_waits_.insert(&origin).second) {
+        for (Root& root : roots_) {
+            root.has_waits |= root.origin == &origin && !root.is_sampled;
+        }
+    }
+}
+
+void CallTree::on_recorder_option(const model::Stamp& stamp, const model::RecorderOption& option)
+{
+    if (option.name == "waits") {
+        note_waits(stamp.origin);
+    }
 }
 
 std::vector<CallTree::Links> CallTree::link() const

@@ -53,6 +53,8 @@ public:
         bool by_line = false;
         /// Whether there are also trees of where tasks waited.
         bool has_awaits = false;
+        /// Whether it keeps the lines at which calls were made.
+        bool has_call_lines = false;
     };
 
     /// Calls, samples and awaits never share one.
@@ -62,10 +64,14 @@ public:
         const Thread* thread;
         bool is_sampled;
         bool is_of_awaits = false;
+        /// Whether the blocking calls of its input were recorded.
+        bool has_waits = false;
 
         bool has(Metric metric) const
         {
-            return is_of_awaits ? metric == Metric::Await : has_metric(*origin, is_sampled, metric);
+            return is_of_awaits ? metric == Metric::Await
+                                : has_metric(*origin, is_sampled, metric) ||
+                                      (has_waits && metric == Metric::Cpu);
         }
     };
 
@@ -78,6 +84,8 @@ public:
         /// whether they have an exit or not.
         Weights own;
         CallTotals calls;
+        /// How many calls have no exit.
+        std::uint64_t unfinished = 0;
         /// For a call: how many enclose the nearest one of its function, that included; or 0.
         std::uint32_t outer_level = 0;
         std::uint32_t index = 0;
@@ -116,6 +124,12 @@ public:
     {
         return roots_[node.root].has(metric) ? node.own.in(metric) : 0;
     }
+    /// Where the node's calls were made, as far as that is known.
+    std::span<const model::SourceLocation* const> call_lines_of(const Node& node) const
+    {
+        return node.index < call_lines_.size() ? std::span{call_lines_[node.index]}
+                                               : std::span<const model::SourceLocation* const>{};
+    }
     /// By node: its weights with those of all below it.
     std::vector<Weights> inclusive_weights() const;
 
@@ -145,6 +159,8 @@ public:
     void on_sample(const PlacedSample& sample) override { add(sample); }
     void on_await(const Await& await) override;
     void on_track_idle(const Track& track) override;
+    void on_recorder_option(const model::Stamp& stamp,
+                            const model::RecorderOption& option) override;
 
     // Each returns the node that gets the weight.
     const Node& add(const PlacedSample& sample);
@@ -185,6 +201,7 @@ private:
     /// Returns whether the node is new.
     bool descend(TrackState& state, Site site);
     std::uint64_t leave(TrackState& state, std::uint64_t recorded_ns);
+    void note_waits(const model::Origin& origin);
     std::vector<Links> link() const;
 
     Shape shape_;
@@ -198,6 +215,9 @@ private:
     /// By the span's number, for calls that may resume.
     absl::flat_hash_map<std::uint64_t, Node*> cut_calls_;
     absl::flat_hash_set<const Function*> recursive_;
+    absl::flat_hash_set<const model::Origin*> origins_with_waits_;
+    /// By node.
+    std::deque<std::vector<const model::SourceLocation*>> call_lines_;
 };
 
 /// The metric to show, and a warning if some input lacks it. Without a wish it is time, or memory

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/grown_to.hpp"
+#include "names/outline.hpp"
 
 namespace babelcall::analysis {
 namespace {
@@ -37,15 +38,19 @@ std::optional<std::int64_t> pid_in(std::string_view token)
 
 } // namespace
 
-const Function& Catalog::function(FunctionKind kind, std::string_view name, std::string_view file,
-                                  std::int64_t line)
+const Function& Catalog::function(FunctionKind kind, std::string_view name,
+                                  const model::SourceLocation& source)
 {
+    const auto [file, line, symbol] = source;
     const auto known = functions_by_identity_.find(std::tuple{kind, name, file});
     if (known != functions_by_identity_.end()) {
         return *known->second;
     }
     const Function& added = functions_.emplace_back(
-        Function{next_index(functions_), kind, std::string{name}, std::string{file}, line});
+        Function{next_index(functions_), kind, std::string{name}, std::string{file}, line,
+                 std::string{symbol},
+                 symbol.empty() ? std::string{name} : names::Outline::of_symbol(symbol).text(),
+                 file == model::wait_file || file == model::lock_file});
     functions_by_identity_[{kind, added.name, added.file}] = &added;
     return added;
 }
@@ -55,7 +60,7 @@ const Function& Catalog::traced_function(std::string_view name, const model::Sou
     if (source) {
         const Function*& found = functions_by_source_[source];
         if (!found) {
-            found = &function(FunctionKind::Traced, name, source->file, source->line);
+            found = &function(FunctionKind::Traced, name, *source);
         }
         return *found;
     }
@@ -74,7 +79,7 @@ const Function& Catalog::function_of(const model::Frame& frame)
         // austinp names an unknown binary after the instruction's address, which would make a
         // function of each instruction.
         const bool is_address = frame.filename.starts_with("native@");
-        found = &function(kind_of(frame), frame.function, is_address ? "" : frame.filename);
+        found = &function(kind_of(frame), frame.function, {is_address ? "" : frame.filename});
     }
     return *found;
 }

@@ -24,16 +24,15 @@ public:
         Track own_track;
     };
 
-    const Function& function(FunctionKind kind, std::string_view name, std::string_view file,
-                             std::int64_t line = 0);
+    const Function& function(FunctionKind kind, std::string_view name,
+                             const model::SourceLocation& source);
     const Function& traced_function(std::string_view name, const model::SourceLocation* source);
     /// All must come from one decoder.
     const Function& traced_function(const model::NativeFunction& native)
     {
         const Function*& found = base::grown_to(functions_by_native_, native.index);
         if (!found) [[unlikely]] {
-            found = &function(FunctionKind::Traced, native.name, native.source.file,
-                              native.source.line);
+            found = &function(FunctionKind::Traced, native.name, native.source);
         }
         return *found;
     }

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "analysis/display_names.hpp"
+#include "base/time.hpp"
 #include "text/escape.hpp"
 #include "text/units.hpp"
 
@@ -30,19 +31,20 @@ bool ConditionTester::Results::note(bool matches, Describe describe)
 unsigned ConditionTester::test(const Function& function)
 {
     const Conditions& wanted = conditions_;
-    const auto name = [&] { return function.name; };
+    const auto name = [&] { return function.qualified_name; };
+    const auto names = [&](const text::Pattern& pattern) {
+        return pattern.matches_name(function.qualified_name, function.name);
+    };
     const auto has = [&](const std::optional<text::Pattern>& pattern, Results& results) {
-        return pattern &&
-               results.note(pattern->matches(function.name) ||
-                                (!function.file.empty() && pattern->matches(function.file)),
-                            name);
+        return pattern && results.note(names(*pattern) || (!function.file.empty() &&
+                                                           pattern->matches(function.file)),
+                                       name);
     };
     // Most tracers of calls know no files.
     const bool has_file =
         !wanted.file || (function.kind == FunctionKind::Traced && function.file.empty()) ||
         file_.note(wanted.file->matches(function.file), [&] { return function.file; });
-    const bool has_name =
-        !wanted.function || function_.note(wanted.function->matches(function.name), name);
+    const bool has_name = !wanted.function || function_.note(names(*wanted.function), name);
     const bool is_shown = !wanted.show || has(wanted.show, show_);
     const unsigned traits =
         (has_name ? HasName : 0) | (has_file ? HasFile : 0) |
@@ -106,6 +108,14 @@ bool ConditionTester::test(Conditions::Outcome outcome)
     });
 }
 
+std::uint64_t ConditionTester::age_at(std::int64_t time)
+{
+    start_ = start_.value_or(time);
+    const std::uint64_t age = base::elapsed(*start_, std::max(*start_, time));
+    greatest_age_ns_ = std::max(greatest_age_ns_, age);
+    return age;
+}
+
 std::vector<std::string> ConditionTester::warnings() const
 {
     std::vector<std::string> warnings;
@@ -137,6 +147,10 @@ std::vector<std::string> ConditionTester::warnings() const
     } else if (longest_ns_ < wanted.min_duration_ns) {
         warnings.push_back(fmt::format("`min-duration` matched nothing. The longest call took {}",
                                        text::human_duration(*longest_ns_)));
+    }
+    if (wanted.from_ns > greatest_age_ns_) {
+        warnings.push_back(fmt::format("`from` matched nothing. The input lasts {}",
+                                       text::human_duration(greatest_age_ns_)));
     }
     return warnings;
 }

@@ -31,6 +31,9 @@ struct Conditions {
     std::optional<Outcome> outcome;
     std::optional<std::uint64_t> min_duration_ns;
     std::optional<std::uint64_t> max_depth;
+    // These count from the start of the input.
+    std::optional<std::uint64_t> from_ns;
+    std::optional<std::uint64_t> to_ns;
 
     bool change_stacks() const { return hide || show || show_from || max_depth; }
 };
@@ -88,6 +91,17 @@ public:
         return ns >= conditions_.min_duration_ns;
     }
 
+    // The first time that these are asked about is the start of the input.
+    bool is_too_early(std::int64_t time)
+    {
+        return conditions_.from_ns && age_at(time) < conditions_.from_ns;
+    }
+    bool is_too_late(std::int64_t time)
+    {
+        return conditions_.to_ns && age_at(time) > conditions_.to_ns;
+    }
+    bool wants_time(std::int64_t time) { return !is_too_early(time) && !is_too_late(time); }
+
     /// One for each condition that nothing met, with examples of what there was.
     std::vector<std::string> warnings() const;
 
@@ -118,6 +132,7 @@ private:
     {
         return wants_empty_text_ ? *wants_empty_text_ : wants_empty_text_.emplace(test(""));
     }
+    std::uint64_t age_at(std::int64_t time);
     bool has_wanted_name(const Thread& thread) const;
 
     const Conditions& conditions_;
@@ -126,6 +141,8 @@ private:
     Results function_, file_, contains_, ignore_, hide_, show_, show_from_;
     Results thread_, pid_, idle_, outcome_;
     std::optional<std::uint64_t> longest_ns_;
+    std::optional<std::int64_t> start_;
+    std::uint64_t greatest_age_ns_ = 0;
     TestedThread latest_thread_;
     std::optional<bool> wants_empty_text_;
 };

@@ -16,7 +16,19 @@ std::string_view base_name(std::string_view path)
 
 std::string_view name_of(const Function& function)
 {
-    return function.name.empty() ? "[unnamed]" : std::string_view{function.name};
+    return function.name.empty() ? "[unnamed]" : std::string_view{function.qualified_name};
+}
+
+bool shows_arguments(const Function& function, std::string_view args, std::string_view kwargs)
+{
+    return !args.empty() || !kwargs.empty() ||
+           (function.symbol.empty() &&
+            (!function.name.ends_with(')') || function.name.ends_with("operator()")));
+}
+
+std::string label_of(const model::SourceLocation& line)
+{
+    return fmt::format("{}:{}", base_name(line.file), line.line);
 }
 
 std::string_view label_of(const model::Origin& origin)

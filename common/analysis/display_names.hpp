@@ -10,6 +10,11 @@ namespace babelcall::analysis {
 
 /// Never empty, and not always unique: see UniqueNames.
 std::string_view name_of(const Function& function);
+/// Whether a call's arguments follow its name. A demangled name has no parentheses without any,
+/// since it may end with its parameters.
+bool shows_arguments(const Function& function, std::string_view args, std::string_view kwargs);
+/// As in `app.c:12`.
+std::string label_of(const model::SourceLocation& line);
 /// The host of a recording, or the name of a file.
 std::string_view label_of(const model::Origin& origin);
 /// As in `process 12 (app.mojo)`.

@@ -92,12 +92,14 @@ void HeldSpans::queue(Step step, const Fields& fields, Texts... texts)
     const KeptSpans::Begin noted = kept_.note(span);
     const std::size_t text_size = span.call_id.size() + span.args.size() + span.kwargs.size();
     const bool has_details = shows_details(span);
-    queue_.push(1 + 8 * base::most_digits + text_size, [&](char* end) {
+    queue_.push(1 + 9 * base::most_digits + text_size, [&](char* end) {
         *end++ = static_cast<char>(step);
         end = base::put_number(end, std::uint64_t{noted.track} * 2 + (has_details ? 1 : 0));
         end = base::put_number(end, noted.function);
         end = put_difference(end, queued_.time, static_cast<std::uint64_t>(span.begin));
         end = put_difference(end, queued_.number, span.number);
+        end = put_difference(end, queued_.called_at,
+                             reinterpret_cast<std::uintptr_t>(span.called_at));
         if (has_details) {
             end = base::put_number(end, static_cast<std::uint32_t>(span.cpu));
             for (const std::string_view text : {span.call_id, span.args, span.kwargs}) {
@@ -114,7 +116,10 @@ void HeldSpans::queue(Step step, const Fields& fields, Texts... texts)
     const KeptSpans::Begin noted{
         static_cast<std::uint32_t>(track / 2), static_cast<std::uint32_t>(scanner.number()),
         static_cast<std::int64_t>(take_difference(scanner, released_.time)),
-        take_difference(scanner, released_.number)};
+        take_difference(scanner, released_.number),
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        reinterpret_cast<const model::SourceLocation*>(
+            take_difference(scanner, released_.called_at))};
     const bool has_details = track % 2 != 0;
     if (has_details) {
         details_.cpu = static_cast<std::int32_t>(scanner.number());

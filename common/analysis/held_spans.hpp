@@ -64,6 +64,7 @@ private:
     struct Previous {
         std::uint64_t time = 0;
         std::uint64_t number = 0;
+        std::uint64_t called_at = 0;
     };
 
     /// Returns whether the next step must be queued, having queued the begins that precede it.

@@ -28,7 +28,8 @@ void KeptSpans::begin(const Begin& noted, const Span* details)
 {
     auto& [given, function] = functions_[noted.function];
     if (!function) [[unlikely]] {
-        function = &catalog_.function(given->kind, given->name, given->file, given->line);
+        function =
+            &catalog_.function(given->kind, given->name, {given->file, given->line, given->symbol});
     }
     KeptTrack& track = kept(tracks_[noted.track]);
     Call& call = calls_.take(track.innermost);
@@ -38,6 +39,7 @@ void KeptSpans::begin(const Begin& noted, const Span* details)
     call.span.source_line = function->line;
     call.span.begin = noted.time;
     call.span.number = noted.number;
+    call.span.called_at = noted.called_at;
     call.span.lane = static_cast<std::uint32_t>(track.track->number);
     call.span.cpu = details ? details->cpu : -1;
     if (details) {

@@ -22,6 +22,7 @@ public:
         std::uint32_t function;
         std::int64_t time;
         std::uint64_t number;
+        const model::SourceLocation* called_at;
     };
 
     /// Remembers what the indexes stand for, and adds nothing to the catalog yet.
@@ -29,7 +30,7 @@ public:
     {
         base::grown_to(tracks_, span.track->index).given = span.track;
         base::grown_to(functions_, span.function->index).given = span.function;
-        return {span.track->index, span.function->index, span.begin, span.number};
+        return {span.track->index, span.function->index, span.begin, span.number, span.called_at};
     }
     /// `details` has the call's text and cpu, or is null if there are none.
     void begin(const Begin& noted, const Span* details);

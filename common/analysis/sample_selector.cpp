@@ -65,8 +65,12 @@ bool SampleSelector::select(const model::Origin& origin, model::TaskStack& repor
     return true;
 }
 
-bool SampleSelector::select(const model::Origin& origin, model::Sample& sample)
+bool SampleSelector::select(const model::Stamp& stamp, model::Sample& sample)
 {
+    if (!tester_.wants_time(stamp.time)) {
+        return false;
+    }
+    const model::Origin& origin = stamp.origin;
     static const Task no_task;
     const FrameChoice::TaskKey key{origin.index, sample.pid, sample.task_id};
     const auto running = sample.task_id != 0 ? tasks_.find(key) : tasks_.end();

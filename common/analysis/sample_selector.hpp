@@ -33,7 +33,7 @@ public:
 
     // Each returns whether the record is kept, and leaves in it only the frames that stay. Those
     // last until the next record.
-    bool select(const model::Origin& origin, model::Sample& sample);
+    bool select(const model::Stamp& stamp, model::Sample& sample);
     bool select(const model::Origin& origin, model::TaskStack& report);
     /// Whether the time that a task spends at the place of this report meets the conditions.
     bool wants_wait(const model::Origin& origin, const model::TaskStack& report);

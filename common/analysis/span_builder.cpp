@@ -80,9 +80,11 @@ void SpanBuilder::on_metadata(const Stamp& stamp, const model::Metadata& metadat
 
 void SpanBuilder::on_sample(const Stamp& stamp, const model::Sample& sample)
 {
-    awaits_.count(stamp, sample);
+    if (all_want([&](Selection& each) { return each.tester.wants_time(stamp.time); })) {
+        awaits_.count(stamp, sample);
+    }
     model::Sample kept = sample;
-    if (all_want([&](Selection& each) { return each.samples.select(stamp.origin, kept); })) {
+    if (all_want([&](Selection& each) { return each.samples.select(stamp, kept); })) {
         has_samples_ = true;
         samples_.add(stamp, kept, !sample.frames.empty());
     }
@@ -130,6 +132,11 @@ void SpanBuilder::on_unrecorded(const Stamp& stamp, const model::Unrecorded& unr
         first_unrecorded_ = unrecorded.what;
     }
     handler_.on_unrecorded(stamp, unrecorded);
+}
+
+void SpanBuilder::on_recorder_option(const Stamp& stamp, const model::RecorderOption& option)
+{
+    handler_.on_recorder_option(stamp, option);
 }
 
 void SpanBuilder::on_loss(const Stamp& stamp, const model::Loss& loss)

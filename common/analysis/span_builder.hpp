@@ -51,6 +51,7 @@ public:
     void on_process_start(const Stamp& stamp, const model::ProcessStart& start) override;
     void on_process_end(const Stamp& stamp, const model::ProcessEnd& end) override;
     void on_unrecorded(const Stamp& stamp, const model::Unrecorded& unrecorded) override;
+    void on_recorder_option(const Stamp& stamp, const model::RecorderOption& option) override;
     void on_loss(const Stamp& stamp, const model::Loss& loss) override;
 
 private:

@@ -30,6 +30,12 @@ struct Function {
     std::string file;
     /// Where it is defined; 0 if unknown, as it is for a sampled function.
     std::int64_t line = 0;
+    /// What the name was demangled from, if anything.
+    std::string symbol;
+    /// The name without a return type, template arguments or parameters.
+    std::string qualified_name;
+    /// It is one of the blocking functions that the recorder wraps.
+    bool is_wait = false;
 };
 
 /// Two origins never share a process, even if they give the same pid.
@@ -103,6 +109,8 @@ struct Span {
     std::string_view kwargs;
     /// The call within which it began, if any.
     const Span* caller = nullptr;
+    /// The line that made it, if that is known.
+    const model::SourceLocation* called_at = nullptr;
     /// The rest of a call that was cut and whose exit came after all. Its end follows at once.
     bool is_resumed = false;
     /// At its entry; -1 if unknown.
@@ -267,6 +275,7 @@ public:
     virtual void on_process_start(const Process&, const model::ProcessStart&) {}
     virtual void on_process_end(const Process&, const model::ProcessEnd&) {}
     virtual void on_unrecorded(const model::Stamp&, const model::Unrecorded&) {}
+    virtual void on_recorder_option(const model::Stamp&, const model::RecorderOption&) {}
     virtual void on_loss(const model::Stamp&, const model::Loss&) {}
 
 protected:

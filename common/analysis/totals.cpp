@@ -104,8 +104,8 @@ std::string label_of(const Function& function, std::int64_t line, Grouping group
         return labels.label_of(function);
     }
     const std::string_view place = labels.place_of(function);
-    return fmt::format("{} ({}{}{})", name_of(function), place, place.empty() ? "line " : ":",
-                       line);
+    return fmt::format("{} ({}{}{})", labels.distinct_name_of(function), place,
+                       place.empty() ? "line " : ":", line);
 }
 
 } // namespace babelcall::analysis

@@ -33,15 +33,49 @@ std::string joined(std::string_view name, std::string_view place)
 void UniqueNames::count_path_ends(const Function& function)
 {
     for (const std::string_view end : path_ends(function.file)) {
-        ++path_ends_[{name_of(function), end}];
+        ++path_ends_[{entries_[function.index].name, end}];
+    }
+}
+
+void UniqueNames::name_overloads(std::size_t first_new)
+{
+    // A view that streams comes here for each new function, and a template may have thousands.
+    constexpr std::size_t most_remembered = 128;
+    absl::flat_hash_map<std::string_view, std::vector<const Function*>> added;
+    for (std::size_t index = first_new; index < entries_.size(); ++index) {
+        if (const Function& function = catalog_.functions()[index]; !function.symbol.empty()) {
+            added[function.qualified_name].push_back(&function);
+        }
+    }
+    for (const auto& [qualified_name, functions] : added) {
+        std::vector<names::Outline>& known = overloads_[qualified_name];
+        const std::size_t earlier = known.size();
+        for (const Function* const function : functions) {
+            known.push_back(names::Outline::of_symbol(function->symbol));
+        }
+        std::vector<names::Outline> outlines = known;
+        names::Outline::tell_apart(outlines);
+        for (std::size_t i = 0; i < functions.size(); ++i) {
+            entries_[functions[i]->index].name = outlines[earlier + i].text();
+        }
+        known.erase(known.begin(), known.end() - static_cast<std::ptrdiff_t>(
+                                                     std::min(known.size(), most_remembered)));
     }
 }
 
 void UniqueNames::learn_new_functions()
 {
-    for (; places_.size() < catalog_.functions().size(); places_.emplace_back()) {
-        const Function& function = catalog_.functions()[places_.size()];
-        const auto [bearer, is_first] = only_bearers_.try_emplace(name_of(function), &function);
+    const std::size_t first_new = entries_.size();
+    if (first_new == catalog_.functions().size()) {
+        return;
+    }
+    while (entries_.size() < catalog_.functions().size()) {
+        entries_.push_back({std::string{name_of(catalog_.functions()[entries_.size()])}});
+    }
+    name_overloads(first_new);
+    for (std::size_t index = first_new; index < entries_.size(); ++index) {
+        const Function& function = catalog_.functions()[index];
+        const auto [bearer, is_first] = only_bearers_.try_emplace(entries_[index].name, &function);
         if (!is_first) {
             count_path_ends(function);
             if (const Function* const first = std::exchange(bearer->second, nullptr)) {
@@ -53,7 +87,7 @@ void UniqueNames::learn_new_functions()
 
 std::string UniqueNames::choose_place(const Function& function)
 {
-    const std::string_view name = name_of(function);
+    const std::string_view name = entries_[function.index].name;
     const std::vector<std::string_view> ends = path_ends(function.file);
     // Every Python package has these two, so only its folder means anything.
     auto end = ends.begin();
@@ -70,10 +104,16 @@ std::string UniqueNames::choose_place(const Function& function)
     return place;
 }
 
+std::string_view UniqueNames::distinct_name_of(const Function& function)
+{
+    learn_new_functions();
+    return entries_[function.index].name;
+}
+
 std::string_view UniqueNames::place_of(const Function& function)
 {
     learn_new_functions();
-    std::optional<std::string>& place = places_[function.index];
+    std::optional<std::string>& place = entries_[function.index].place;
     if (!place) {
         place = choose_place(function);
     }
@@ -82,18 +122,18 @@ std::string_view UniqueNames::place_of(const Function& function)
 
 std::string UniqueNames::label_of(const Function& function)
 {
-    return joined(name_of(function), place_of(function));
+    return joined(distinct_name_of(function), place_of(function));
 }
 
 bool UniqueNames::has_namesake(const Function& function)
 {
-    learn_new_functions();
-    return !only_bearers_[name_of(function)];
+    const std::string_view name = distinct_name_of(function);
+    return !only_bearers_[name];
 }
 
 std::string UniqueNames::short_label_of(const Function& function)
 {
-    return has_namesake(function) ? label_of(function) : std::string{name_of(function)};
+    return has_namesake(function) ? label_of(function) : std::string{distinct_name_of(function)};
 }
 
 } // namespace babelcall::analysis

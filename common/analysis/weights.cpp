@@ -40,7 +40,7 @@ std::string_view what_is_missing(Metric metric)
 {
     constexpr std::array what{
         "times: it is a memory profile, which takes metric=\"memory\"",
-        "CPU times: only profiles in CPU and full modes have them",
+        "CPU times: only profiles in CPU and full modes have them, and recordings with --waits",
         "memory figures: only profiles in memory and full modes have them",
         "garbage collection times: only profiles with times have them",
         "tasks that wait: only profiles of asyncio have them, in MOJO 4 or by echion, in wall and "

@@ -29,7 +29,7 @@ bool has_metric(const model::Origin& origin, bool is_sampled, Metric metric);
 /// Follows "has no": what an input without the metric lacks, and which inputs have it.
 std::string_view what_is_missing(Metric metric);
 
-/// Every metric of some samples. Calls have only a time.
+/// Every metric of some samples. Calls have only a time, and its part outside waits.
 struct Weights {
     std::uint64_t samples = 0;
     std::uint64_t time_ns = 0;

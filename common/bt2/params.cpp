@@ -11,9 +11,26 @@
 namespace babelcall::bt2 {
 namespace {
 
-std::vector<std::string> choices_of(const ParamSpec& spec)
+std::optional<std::string> text_of(Value value)
 {
-    return absl::StrSplit(std::string{spec.choices}, '|');
+    if (const auto text = value.string()) {
+        return std::string{*text};
+    }
+    if (const auto integer = value.integer()) {
+        return fmt::to_string(*integer);
+    }
+    if (const auto real = value.real()) {
+        return fmt::to_string(*real);
+    }
+    if (const auto boolean = value.boolean()) {
+        return *boolean ? "yes" : "no";
+    }
+    return {};
+}
+
+std::vector<Value> one_or_elements(Value value)
+{
+    return value && !value.is_array() ? std::vector{value} : value.elements();
 }
 
 std::string type_name(const ParamSpec& spec)
@@ -27,6 +44,8 @@ std::string type_name(const ParamSpec& spec)
         return "[\"STRING\", ...]";
     case ParamType::Choice:
         return fmt::format("\"{}\"", fmt::join(choices_of(spec), "\"|\""));
+    case ParamType::Patterns:
+        return "\"STRING\"|[\"STRING\", ...]";
     case ParamType::String:
     case ParamType::Scalar:
         break;
@@ -58,10 +77,16 @@ bool fits(const ParamSpec& spec, Value value)
     }
     case ParamType::Choice:
         return find_choice(spec, value).has_value();
+    case ParamType::Patterns: {
+        const auto elements = one_or_elements(value);
+        return !elements.empty() && std::ranges::all_of(elements, [](Value element) {
+            return text_of(element).has_value();
+        });
+    }
     case ParamType::Scalar:
         break;
     }
-    return value.string() || value.integer() || value.real() || value.boolean();
+    return text_of(value).has_value();
 }
 
 const ParamSpec* find_spec(ParamSpecs specs, std::string_view name)
@@ -81,6 +106,11 @@ const ParamSpec* find_spec(ParamSpecs specs, std::string_view name)
 }
 
 } // namespace
+
+std::vector<std::string> choices_of(const ParamSpec& spec)
+{
+    return absl::StrSplit(std::string{spec.choices}, '|');
+}
 
 std::string describe(ParamSpecs specs)
 {
@@ -117,29 +147,29 @@ std::optional<std::uint64_t> Params::count(const std::string& name) const
 
 std::optional<std::string> Params::string(const std::string& name) const
 {
-    const Value value = map_[name];
-    if (const auto text = value.string()) {
-        return std::string{*text};
-    }
-    if (const auto integer = value.integer()) {
-        return fmt::to_string(*integer);
-    }
-    if (const auto real = value.real()) {
-        return fmt::to_string(*real);
-    }
-    if (const auto boolean = value.boolean()) {
-        return *boolean ? "yes" : "no";
-    }
-    return {};
+    return text_of(map_[name]);
 }
 
 std::vector<std::string> Params::strings(const std::string& name) const
 {
     std::vector<std::string> result;
-    for (const Value element : map_[name].elements()) {
-        result.emplace_back(element.string().value_or(""));
+    for (const Value element : one_or_elements(map_[name])) {
+        result.push_back(text_of(element).value_or(""));
     }
     return result;
+}
+
+std::optional<text::Pattern> Params::patterns(const std::string& name) const
+{
+    // The command line reads `true`, `yes`, `no` and more as booleans, and forgets which it was.
+    if (std::ranges::any_of(one_or_elements(map_[name]),
+                            [](Value each) { return each.boolean().has_value(); })) {
+        throw base::Error{"Parameter `{0}` was read as a boolean. Put the word in double quotes, "
+                          "as in -p '{0}=\"true\"'",
+                          name};
+    }
+    return map_[name] ? std::optional{text::Pattern{name, strings(name), flag("regex")}}
+                      : std::nullopt;
 }
 
 std::optional<std::size_t> Params::choice_index(const std::string& name) const

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "bt2/value.hpp"
+#include "text/pattern.hpp"
 
 namespace babelcall::bt2 {
 
@@ -22,6 +23,8 @@ enum class ParamType {
     Choice,
     /// A string, or a number or boolean that the command line made of an unquoted word.
     Scalar,
+    /// A scalar, or an array of one or more.
+    Patterns,
 };
 
 /// One row of a component class's table of parameters, from which its help is made too.
@@ -36,6 +39,7 @@ struct ParamSpec {
 
 using ParamSpecs = std::span<const ParamSpec>;
 
+std::vector<std::string> choices_of(const ParamSpec& spec);
 std::string describe(ParamSpecs specs);
 
 /// A component's parameters, checked against its table.
@@ -49,7 +53,10 @@ public:
     std::optional<std::uint64_t> count(const std::string& name) const;
     /// Also gives a scalar as text; booleans become "yes" and "no".
     std::optional<std::string> string(const std::string& name) const;
+    /// A single value counts as an array of one.
     std::vector<std::string> strings(const std::string& name) const;
+    /// They are regular expressions if the flag `regex` is set.
+    std::optional<text::Pattern> patterns(const std::string& name) const;
 
     template <typename Enum>
     std::optional<Enum> choice(const std::string& name) const

@@ -5,6 +5,7 @@
 
 #include "bt2/error.hpp"
 #include "bt2/iterator.hpp"
+#include "bt2/plugin_set.hpp"
 #include "bt2/sink.hpp"
 #include "bt2/version.hpp"
 
@@ -55,15 +56,21 @@ mip_versions(SelfClass* self, const bt_value*, void*, bt_logging_level,
         });
 }
 
-/// `Class::query` returns nothing for an object that it does not know.
-template <typename Class>
-bt_component_class_query_method_status
-query(bt_self_component_class_source* self, bt_private_query_executor* executor, const char* object,
-      const bt_value* params, void*, const bt_value** result)
+/// A source's `query` returns nothing for an object that it does not know.
+template <typename Class, typename SelfClass>
+bt_component_class_query_method_status query(SelfClass* self, bt_private_query_executor* executor,
+                                             const char* object, const bt_value* params, void*,
+                                             const bt_value** result)
 {
     return guard<bt_component_class_query_method_status>(
-        bt_self_component_class_source_as_self_component_class(self), [&] {
-            *result = Class::query({object, Value{params}, Logger{executor}}).release();
+        reinterpret_cast<bt_self_component_class*>(self), [&] {
+            *result = object == parameters_query ? list_parameters(Class::info.params).release()
+                                                 : nullptr;
+            if constexpr (requires { &Class::query; }) {
+                *result = *result
+                              ? *result
+                              : Class::query({object, Value{params}, Logger{executor}}).release();
+            }
             return *result ? BT_COMPONENT_CLASS_QUERY_METHOD_STATUS_OK
                            : BT_COMPONENT_CLASS_QUERY_METHOD_STATUS_UNKNOWN_OBJECT;
         });
@@ -108,6 +115,8 @@ seek_beginning(bt_self_message_iterator* self);
     BT_PLUGIN_##KIND##_COMPONENT_CLASS_HELP_WITH_ID(auto, Class, help_of_##Class.c_str());         \
     BT_PLUGIN_##KIND##_COMPONENT_CLASS_GET_SUPPORTED_MIP_VERSIONS_METHOD_WITH_ID(                  \
         auto, Class, bt2_methods::mip_versions);                                                   \
+    BT_PLUGIN_##KIND##_COMPONENT_CLASS_QUERY_METHOD_WITH_ID(auto, Class,                           \
+                                                            bt2_methods::query<Class>);            \
     BT_PLUGIN_##KIND##_COMPONENT_CLASS_INITIALIZE_METHOD_WITH_ID(auto, Class,                      \
                                                                  bt2_methods::initialize<Class>)
 
@@ -124,10 +133,7 @@ seek_beginning(bt_self_message_iterator* self);
         auto, Class, bt2_methods::seek_beginning, bt2_methods::can_seek_beginning)
 
 /// In these three, `Class` is an unqualified name and `name` a string literal.
-#define BABELCALL_SOURCE(Class, name)                                                              \
-    BABELCALL_PRODUCER_CLASS(SOURCE, "source", Class, name);                                       \
-    BT_PLUGIN_SOURCE_COMPONENT_CLASS_QUERY_METHOD_WITH_ID(auto, Class, bt2_methods::query<Class>)
-
+#define BABELCALL_SOURCE(Class, name) BABELCALL_PRODUCER_CLASS(SOURCE, "source", Class, name)
 #define BABELCALL_FILTER(Class, name) BABELCALL_PRODUCER_CLASS(FILTER, "filter", Class, name)
 
 #define BABELCALL_SINK(Class, name)                                                                \

@@ -18,7 +18,7 @@ inline constexpr bt2::ParamSpec by_param{"by", bt2::ParamType::Choice,
 inline analysis::CallTree::Shape shaped_for_metric(analysis::CallTree::Shape shape,
                                                    const bt2::Params& params)
 {
-    shape.has_awaits = params.choice<analysis::Metric>("metric") == analysis::Metric::Await;
+    shape.has_awaits |= params.choice<analysis::Metric>("metric") == analysis::Metric::Await;
     return shape;
 }
 

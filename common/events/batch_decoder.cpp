@@ -58,6 +58,8 @@ Decode BatchDecoder::bind(bt2::EventClass type, bt2::StreamClass)
     bind_schema<model::ProcessStart>(decode, type, pass_to<&Handler::on_process_start>(handler_));
     bind_schema<model::ProcessEnd>(decode, type, pass_to<&Handler::on_process_end>(handler_));
     bind_schema<model::Unrecorded>(decode, type, pass_to<&Handler::on_unrecorded>(handler_));
+    bind_schema<model::RecorderOption>(decode, type,
+                                       pass_to<&Handler::on_recorder_option>(handler_));
     return decode;
 }
 

@@ -45,10 +45,13 @@ batch::FunctionSite BatchNames::find(const batch::Event& batch, const batch::Con
     return known;
 }
 
-const model::NativeFunction& BatchNames::keep(std::string_view name, std::string_view file,
-                                              std::uint32_t line)
+const model::NativeFunction& BatchNames::keep(std::string_view name,
+                                              const model::SourceLocation& source)
 {
-    return functions_.keep({text::clean(name), text::clean(file), line});
+    return functions_.keep({.name = text::clean(name),
+                            .file = text::clean(source.file),
+                            .line = static_cast<std::uint32_t>(source.line),
+                            .symbol = text::clean(source.symbol)});
 }
 
 } // namespace babelcall::events

@@ -14,8 +14,8 @@ public:
 
     batch::FunctionSite find(const batch::Event& batch, const batch::Contents& contents,
                              const batch::Site& site) override;
-    const model::NativeFunction& keep(std::string_view name, std::string_view file,
-                                      std::uint32_t line) override;
+    const model::NativeFunction& keep(std::string_view name,
+                                      const model::SourceLocation& source) override;
 
 private:
     const symbols::Mapping& mapping_of(const batch::Event& batch, const batch::Object& object);

@@ -27,11 +27,24 @@ Decode CallDecoder::bind_entry(bt2::EventClass type, bt2::StreamClass stream_typ
     };
 }
 
+const model::SourceLocation& CallDecoder::keep(std::string_view function,
+                                               const model::SourceLocation& source)
+{
+    source_key_ = std::tie(function, source.file, source.line);
+    const auto [place, is_new] = sources_.try_emplace(source_key_);
+    auto& [symbol, kept] = place->second;
+    if (is_new) {
+        symbol = source.symbol;
+        kept = {std::get<1>(place->first), source.line, symbol};
+    }
+    return kept;
+}
+
 void CallDecoder::pass_expanded(const model::Stamp& stamp, const ExpandedEntry& entry)
 {
-    source_key_ = std::tie(entry.function, entry.source_file, entry.source_line);
-    auto& [key, source] = *sources_.try_emplace(source_key_).first;
-    source = {std::get<1>(key), entry.source_line};
+    const auto& source = keep(entry.function, {entry.source_file, entry.source_line, entry.symbol});
+    const auto* const called_at =
+        entry.call_line > 0 ? &keep({}, {entry.call_file, entry.call_line}) : nullptr;
     if (!entry.procname.empty()) {
         handler_.on_thread_name(stamp, {entry.thread, entry.procname});
     }
@@ -42,7 +55,8 @@ void CallDecoder::pass_expanded(const model::Stamp& stamp, const ExpandedEntry& 
                                    .kwargs = entry.kwargs,
                                    .cpu = entry.cpu,
                                    .lane = entry.lane,
-                                   .source = &source});
+                                   .source = &source,
+                                   .called_at = called_at});
 }
 
 Decode CallDecoder::bind(bt2::EventClass type, bt2::StreamClass stream_type)

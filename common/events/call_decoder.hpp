@@ -23,6 +23,8 @@ public:
 
 private:
     Decode bind_entry(bt2::EventClass type, bt2::StreamClass stream_type);
+    const model::SourceLocation& keep(std::string_view function,
+                                      const model::SourceLocation& source);
     void pass_expanded(const model::Stamp& stamp, const ExpandedEntry& entry);
 
     model::RecordHandler& handler_;
@@ -31,7 +33,7 @@ private:
     std::vector<std::string_view> words_;
     /// Of expanded calls, by function, file and line.
     using SourceKey = std::tuple<std::string, std::string, std::int64_t>;
-    absl::node_hash_map<SourceKey, model::SourceLocation> sources_;
+    absl::node_hash_map<SourceKey, std::pair<std::string, model::SourceLocation>> sources_;
     SourceKey source_key_;
 };
 

@@ -18,6 +18,9 @@ struct ExpandedEntry {
     std::int64_t source_line = 0;
     std::string_view procname;
     std::uint32_t lane = 0;
+    std::string_view symbol;
+    std::string_view call_file;
+    std::int64_t call_line = 0;
 };
 
 template <>
@@ -25,11 +28,19 @@ struct Schema<ExpandedEntry> {
     using R = ExpandedEntry;
     static constexpr const char* name = Schema<model::CallEntry>::name;
     static constexpr std::tuple members{
-        field("call_id", &R::call_id),         field("thread", &R::thread),
-        field("function", &R::function),       field("args", &R::args),
-        field("kwargs", &R::kwargs),           field("cpu", &R::cpu),
-        field("source_file", &R::source_file), field("source_line", &R::source_line),
-        field("procname", &R::procname),       optional_field("lane", &R::lane),
+        field("call_id", &R::call_id),
+        field("thread", &R::thread),
+        field("function", &R::function),
+        field("args", &R::args),
+        field("kwargs", &R::kwargs),
+        field("cpu", &R::cpu),
+        field("source_file", &R::source_file),
+        field("source_line", &R::source_line),
+        field("procname", &R::procname),
+        optional_field("lane", &R::lane),
+        optional_field("symbol", &R::symbol),
+        optional_field("call_file", &R::call_file),
+        optional_field("call_line", &R::call_line),
     };
 };
 
@@ -74,6 +85,13 @@ template <>
 struct Schema<model::Unrecorded> {
     static constexpr const char* name = "calls:not_recorded";
     static constexpr std::tuple members{field("what", &model::Unrecorded::what)};
+};
+
+template <>
+struct Schema<model::RecorderOption> {
+    using R = model::RecorderOption;
+    static constexpr const char* name = "calls:recorder_option";
+    static constexpr std::tuple members{field("name", &R::name), field("value", &R::value)};
 };
 
 } // namespace babelcall::events

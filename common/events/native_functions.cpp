@@ -26,7 +26,7 @@ const model::NativeFunction& NativeFunctions::find(const symbols::Function& name
     if (!found) {
         model::NativeFunction function{static_cast<std::uint32_t>(functions_.size()),
                                        named.name,
-                                       {named.file, named.line},
+                                       {named.file, named.line, named.symbol},
                                        is_ours(named.name)};
         if (named.binary) {
             function.may_recur_in_frame = [&named, known = std::optional<bool>{}]() mutable {

@@ -37,18 +37,23 @@ Decode TraceCompassDecoder::bind(bt2::EventClass type, bt2::StreamClass stream_t
 Decode TraceCompassDecoder::bind_entry(bt2::FieldClass payload, const ThreadSlots& slots)
 {
     return [this, slots, address = IntegerSlot{payload, "addr"}, name = StringSlot{payload, "name"},
-            args = StringSlot{payload, "args"}, kwargs = StringSlot{payload, "kwargs"}](
+            args = StringSlot{payload, "args"}, kwargs = StringSlot{payload, "kwargs"},
+            whole_name = StringSlot{payload, "function"}, symbol = StringSlot{payload, "symbol"}](
                const model::Origin& origin, std::int64_t time, bt2::Event event) {
         const model::Stamp stamp{origin, time};
         const bt2::Field fields = event.payload();
-        std::string& function = names_[{origin.index, address(fields)}];
-        if (function.empty()) {
-            function = original_name(name(fields));
+        Function& function = functions_[{origin.index, address(fields)}];
+        if (function.name.empty()) {
+            function.source.symbol = function.symbol = symbol(fields);
+            function.name = function.symbol.empty() ? original_name(name(fields))
+                                                    : std::string{whole_name(fields)};
         }
-        handler_.on_call_entry(stamp, {.thread = threads_.thread_of(stamp, slots, event).token,
-                                       .function = function,
-                                       .args = args(fields),
-                                       .kwargs = kwargs(fields)});
+        handler_.on_call_entry(stamp,
+                               {.thread = threads_.thread_of(stamp, slots, event).token,
+                                .function = function.name,
+                                .args = args(fields),
+                                .kwargs = kwargs(fields),
+                                .source = function.symbol.empty() ? nullptr : &function.source});
     };
 }
 
@@ -60,7 +65,7 @@ Decode TraceCompassDecoder::bind_exit(bt2::FieldClass payload, const ThreadSlots
         const model::Stamp stamp{origin, time};
         const bt2::Field fields = event.payload();
         const std::string_view thread = threads_.thread_of(stamp, slots, event).token;
-        const std::string_view function = names_[{origin.index, address(fields)}];
+        const std::string_view function = functions_[{origin.index, address(fields)}].name;
         const std::uint64_t outcome = outcome_of(fields);
         if (outcome == Cut) {
             handler_.on_call_cut(stamp, {.thread = thread, .function = function});

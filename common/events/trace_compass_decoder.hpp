@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
 
 #include "events/decoder.hpp"
 #include "events/thread_contexts.hpp"
@@ -20,13 +20,19 @@ public:
     Decode bind(bt2::EventClass type, bt2::StreamClass stream_type) override;
 
 private:
+    struct Function {
+        std::string name;
+        std::string symbol;
+        model::SourceLocation source;
+    };
+
     Decode bind_entry(bt2::FieldClass payload, const ThreadSlots& slots);
     Decode bind_exit(bt2::FieldClass payload, const ThreadSlots& slots);
 
     model::RecordHandler& handler_;
     ThreadContexts& threads_;
     /// By origin and address.
-    absl::flat_hash_map<std::pair<std::uint32_t, std::uint64_t>, std::string> names_;
+    absl::node_hash_map<std::pair<std::uint32_t, std::uint64_t>, Function> functions_;
 };
 
 } // namespace babelcall::events

@@ -68,6 +68,8 @@ public:
 
     /// Whether `commit` would replace an existing file.
     bool replaces_file() const { return replaces_file_; }
+    /// How many bytes have been flushed.
+    std::uint64_t size() const { return static_cast<std::uint64_t>(flushed_size_); }
     /// Whether a write failed, so that something is missing.
     bool has_failed() const { return has_failed_; }
     /// The width in columns, if the output is a terminal.

@@ -11,13 +11,20 @@ namespace babelcall::model {
 
 enum class Outcome : std::uint8_t { Returned, Raised };
 
-/// Where a function is defined. A decoder keeps one for each function, at an address that never
-/// changes.
+/// Where a function is defined, or a call was made. A decoder keeps one for each, at an address
+/// that never changes.
 struct SourceLocation {
     /// Empty, and 0, if unknown.
     std::string_view file;
     std::int64_t line = 0;
+    /// Of a function whose name was demangled.
+    std::string_view symbol;
 };
+
+// The recorder gives these as the files of the blocking functions that it wraps. The first argument
+// of a wait for a lock is that lock.
+inline constexpr std::string_view wait_file = "<wait>";
+inline constexpr std::string_view lock_file = "<lock>";
 
 struct CallEntry {
     /// Empty if the tracer gives none. Not unique: forked C and C++ processes draw the same ids.
@@ -33,6 +40,7 @@ struct CallEntry {
     /// As a text input spells it.
     std::string_view recorded_time;
     const SourceLocation* source = nullptr;
+    const SourceLocation* called_at = nullptr;
 };
 
 /// One with no id or function ends its thread's innermost call.
@@ -95,6 +103,9 @@ struct FunctionEntry {
     FunctionKey key;
     /// The address of the function that holds the call site, or 0 if that is unknown.
     std::uint64_t caller = 0;
+    const SourceLocation* called_at = nullptr;
+    std::string_view args;
+    std::string_view kwargs;
 };
 
 struct FunctionExit {

@@ -36,6 +36,7 @@ public:
     virtual void on_process_start(const Stamp&, const ProcessStart&) {}
     virtual void on_process_end(const Stamp&, const ProcessEnd&) {}
     virtual void on_unrecorded(const Stamp&, const Unrecorded&) {}
+    virtual void on_recorder_option(const Stamp&, const RecorderOption&) {}
     virtual void on_loss(const Stamp&, const Loss&) {}
     /// The recording was still going on at this time, even if nothing happened.
     virtual void on_still_recording(const Stamp&) {}

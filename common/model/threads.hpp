@@ -58,6 +58,12 @@ struct Unrecorded {
     std::string_view what;
 };
 
+/// An option of the recorder's that decided what the recording holds, as its command line has it.
+struct RecorderOption {
+    std::string_view name;
+    std::string_view value;
+};
+
 /// Events that a tracer lost, from the stamp's time to `until`.
 struct Loss {
     /// Whether `count` is of whole packets, each with any number of events.

@@ -1,31 +1,40 @@
 #include "symbols/binary.hpp"
 
-#include <set>
+#include <map>
 #include <span>
 
 #include <fmt/format.h>
 
+#include "names/demangle.hpp"
 #include "symbols/ifunc_stubs.hpp"
-#include "symbols/names.hpp"
 #include "text/clean.hpp"
 
 namespace babelcall::symbols {
 namespace {
 
-std::string all_names(std::span<const Module::Symbol> symbols)
+Function named_by_all(std::span<const Module::Symbol> aliases)
 {
     // A linker may fold thousands of a template's instances.
     constexpr std::size_t most = 8;
-    std::set<std::string> distinct;
-    for (const Module::Symbol& symbol : symbols) {
-        distinct.insert(function_name(symbol.name));
+    std::map<std::string, std::string> distinct;
+    for (const Module::Symbol& alias : aliases) {
+        distinct.try_emplace(names::function_name(alias.name), names::plain_symbol(alias.name));
     }
-    std::vector<std::string> names{distinct.begin(), distinct.end()};
+    std::vector<std::string> names;
+    std::vector<std::string> symbols;
+    for (const auto& [name, symbol] : distinct) {
+        names.push_back(name);
+        symbols.push_back(text::clean(symbol));
+    }
     if (names.size() > most) {
-        names[most - 1] = fmt::format("{} more", names.size() - most + 1);
+        names[most - 1] = symbols[most - 1] = fmt::format("{} more", names.size() - most + 1);
         names.resize(most);
+        symbols.resize(most);
     }
-    return fmt::to_string(fmt::join(names, " | "));
+    const auto joined = [](const auto& parts) {
+        return fmt::to_string(fmt::join(parts, names::alias_separator));
+    };
+    return {.name = joined(names), .symbol = symbols == names ? "" : joined(symbols)};
 }
 
 using Path = std::filesystem::path;
@@ -85,7 +94,10 @@ std::optional<Function> Binary::function_at(std::uint64_t offset) const
     if (found == symbols_.end()) {
         return {};
     }
-    Function function{all_names(found->second), traced_path_, 0, this, offset};
+    Function function = named_by_all(found->second);
+    function.file = traced_path_;
+    function.binary = this;
+    function.offset = offset;
     if (auto source = units_.find(found->first)) {
         function.file = std::move(source->file);
         function.line = source->line;
@@ -116,6 +128,16 @@ std::optional<bool> Binary::inlines_recursion(std::uint64_t offset) const
 std::optional<unsigned> Binary::inlining_at(std::uint64_t offset) const
 {
     return units_.inlining_at(first_value_ + offset);
+}
+
+std::optional<SourceLine> Binary::line_at(std::uint64_t offset) const
+{
+    return units_.find(first_value_ + offset);
+}
+
+std::optional<SourceLine> Binary::inlined_call_at(std::uint64_t offset) const
+{
+    return units_.inlined_call_at(first_value_ + offset);
 }
 
 } // namespace babelcall::symbols

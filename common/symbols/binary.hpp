@@ -20,6 +20,8 @@ struct Function {
     /// Where it was found, if in a binary.
     const Binary* binary = nullptr;
     std::uint64_t offset = 0;
+    /// What `name` was demangled from; empty if nothing was.
+    std::string symbol;
 };
 
 /// The files here that describe what a traced process had mapped: the very same build, and its
@@ -45,6 +47,10 @@ public:
     /// How many inlined calls enclose the instruction this far into the mapping. Empty without
     /// debug information.
     std::optional<unsigned> inlining_at(std::uint64_t offset) const;
+    /// The line that the instruction this far into the mapping belongs to.
+    std::optional<SourceLine> line_at(std::uint64_t offset) const;
+    /// Where the innermost inlined call that encloses that instruction was made.
+    std::optional<SourceLine> inlined_call_at(std::uint64_t offset) const;
 
 private:
     std::filesystem::path path_;

@@ -5,30 +5,23 @@
 #include <vector>
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 
 #include "text/clean.hpp"
 
 namespace babelcall::symbols {
 namespace {
 
-/// Empty unless a function within this scope holds the address.
-std::optional<unsigned> inlining_within(Dwarf_Die& scope, std::uint64_t address)
+std::optional<SourceLine> line_in(Dwarf_Die& unit, const char* file, std::uint64_t line)
 {
-    Dwarf_Die child;
-    for (int status = dwarf_child(&scope, &child); status == 0;
-         status = dwarf_siblingof(&child, &child)) {
-        const int tag = dwarf_tag(&child);
-        if (dwarf_haspc(&child, address) == 1) {
-            return inlining_within(child, address).value_or(0) +
-                   (tag == DW_TAG_inlined_subroutine ? 1 : 0);
-        }
-        if (const auto found =
-                tag == DW_TAG_namespace ? inlining_within(child, address) : std::nullopt) {
-            return found;
-        }
+    if (!file) {
+        return {};
     }
-    return {};
+    Dwarf_Attribute attribute;
+    const char* const directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    // With -fdebug-prefix-map the directory is relative too, and libdw may have joined it already.
+    const std::filesystem::path start = directory && *directory == '/' ? directory : "";
+    return SourceLine{text::clean((start / file).lexically_normal().native()),
+                      static_cast<std::uint32_t>(line)};
 }
 
 /// `enclosing` has the functions whose code this scope is part of.
@@ -58,83 +51,111 @@ bool repeats_function(Dwarf_Die& scope, std::vector<const void*>& enclosing)
 
 } // namespace
 
-DebugUnits::DebugUnits(Dwarf* dwarf) : dwarf_{dwarf}
+void DebugUnits::add_ranges(Dwarf_Die& entry, Ranges& ranges)
 {
-    Dwarf_Die unit;
-    for (Dwarf_CU* next = nullptr;
-         dwarf_get_units(dwarf_, next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
-        Dwarf_Addr base = 0;
-        Dwarf_Addr start = 0;
-        Dwarf_Addr end = 0;
-        for (std::ptrdiff_t at = 0;
-             unit.addr && (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;) {
-            // The linker leaves the functions that it discarded at address 0.
-            if (start != 0 && start < end) {
-                units_.try_emplace(end, Range{start, dwarf_dieoffset(&unit)});
-            }
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (std::ptrdiff_t at = 0;
+         entry.addr && (at = dwarf_ranges(&entry, at, &base, &start, &end)) > 0;) {
+        // The linker leaves the functions that it discarded at address 0.
+        if (start != 0 && start < end) {
+            ranges.try_emplace(end, Range{start, entry});
         }
     }
 }
 
-std::optional<std::uint64_t> DebugUnits::unit_at(std::uint64_t address) const
+std::optional<Dwarf_Die> DebugUnits::entry_at(std::uint64_t address, const Ranges& ranges)
 {
-    const auto range = units_.upper_bound(address);
-    return range == units_.end() || address < range->second.start
+    const auto range = ranges.upper_bound(address);
+    return range == ranges.end() || address < range->second.start
                ? std::nullopt
-               : std::optional{range->second.unit_offset};
+               : std::optional{range->second.entry};
+}
+
+DebugUnits::DebugUnits(Dwarf* dwarf)
+{
+    Dwarf_Die unit;
+    for (Dwarf_CU* next = nullptr;
+         dwarf_get_units(dwarf, next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
+        add_ranges(unit, units_);
+    }
+}
+
+std::vector<Dwarf_Die> DebugUnits::calls_at(std::uint64_t address) const
+{
+    if (auto unit = entry_at(address, units_); unit && listed_units_.insert(unit->addr).second) {
+        std::vector<Dwarf_Die> waiting{*unit};
+        // A lambda's function may lie within a class, within a block, within another function.
+        while (!waiting.empty()) {
+            Dwarf_Die child = waiting.back();
+            waiting.pop_back();
+            for (int status = dwarf_child(&child, &child); status == 0;
+                 status = dwarf_siblingof(&child, &child)) {
+                const int tag = dwarf_tag(&child);
+                if (tag == DW_TAG_subprogram) {
+                    add_ranges(child, functions_);
+                }
+                if (tag != DW_TAG_inlined_subroutine && dwarf_haschildren(&child) == 1) {
+                    waiting.push_back(child);
+                }
+            }
+        }
+    }
+    const auto function = entry_at(address, functions_);
+    if (!function) {
+        return {};
+    }
+    std::vector<Dwarf_Die> calls{*function};
+    Dwarf_Die scope = *function;
+    for (int status = dwarf_child(&scope, &scope); status == 0;) {
+        const bool encloses = dwarf_haspc(&scope, address) == 1;
+        if (encloses && dwarf_tag(&scope) == DW_TAG_inlined_subroutine) {
+            calls.push_back(scope);
+        }
+        status = encloses ? dwarf_child(&scope, &scope) : dwarf_siblingof(&scope, &scope);
+    }
+    return calls;
 }
 
 std::optional<unsigned> DebugUnits::inlining_at(std::uint64_t address) const
 {
-    const auto offset = unit_at(address);
-    Dwarf_Die unit;
-    return offset && dwarf_offdie(dwarf_, *offset, &unit) ? inlining_within(unit, address)
-                                                          : std::nullopt;
+    const auto depth = static_cast<unsigned>(calls_at(address).size());
+    return depth > 0 ? std::optional{depth - 1} : std::nullopt;
+}
+
+std::optional<SourceLine> DebugUnits::inlined_call_at(std::uint64_t address) const
+{
+    std::vector<Dwarf_Die> calls = calls_at(address);
+    auto unit = entry_at(address, units_);
+    Dwarf_Attribute attribute;
+    Dwarf_Word file = 0;
+    Dwarf_Word line = 0;
+    Dwarf_Files* files = nullptr;
+    if (calls.empty() || !unit || dwarf_getsrcfiles(&*unit, &files, nullptr) != 0 ||
+        dwarf_formudata(dwarf_attr(&calls.back(), DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(&calls.back(), DW_AT_call_line, &attribute), &line) != 0) {
+        return {};
+    }
+    return line_in(*unit, dwarf_filesrc(files, file, nullptr, nullptr), line);
 }
 
 std::optional<bool> DebugUnits::inlines_recursion(std::uint64_t address) const
 {
-    const auto offset = unit_at(address);
-    Dwarf_Die unit;
-    if (!offset || !dwarf_offdie(dwarf_, *offset, &unit)) {
-        return {};
-    }
-    struct Search {
-        std::uint64_t address;
-        std::optional<bool> result;
-    } search{address};
-    const auto visit = [](Dwarf_Die* function, void* data) -> int {
-        Search& wanted = *static_cast<Search*>(data);
-        if (dwarf_haspc(function, wanted.address) != 1) {
-            return DWARF_CB_OK;
-        }
-        std::vector<const void*> enclosing;
-        wanted.result = repeats_function(*function, enclosing);
-        return DWARF_CB_ABORT;
-    };
-    dwarf_getfuncs(&unit, visit, &search, 0);
-    return search.result;
+    std::vector<Dwarf_Die> calls = calls_at(address);
+    std::vector<const void*> enclosing;
+    return calls.empty() ? std::nullopt : std::optional{repeats_function(calls[0], enclosing)};
 }
 
 std::optional<SourceLine> DebugUnits::find(std::uint64_t address) const
 {
-    const auto offset = unit_at(address);
-    Dwarf_Die unit;
-    if (!offset || !dwarf_offdie(dwarf_, *offset, &unit)) {
-        return {};
-    }
-    Dwarf_Line* const row = dwarf_getsrc_die(&unit, address);
-    const char* const file = dwarf_linesrc(row, nullptr, nullptr);
+    auto unit = entry_at(address, units_);
+    Dwarf_Line* const row = unit ? dwarf_getsrc_die(&*unit, address) : nullptr;
     int line = 0;
-    if (!file || dwarf_lineno(row, &line) != 0) {
+    if (dwarf_lineno(row, &line) != 0) {
         return {};
     }
-    Dwarf_Attribute attribute;
-    const char* const directory = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-    // With -fdebug-prefix-map the directory is relative too, and libdw may have joined it already.
-    const std::filesystem::path start = directory && *directory == '/' ? directory : "";
-    return SourceLine{text::clean((start / file).lexically_normal().native()),
-                      static_cast<std::uint32_t>(line)};
+    return line_in(*unit, dwarf_linesrc(row, nullptr, nullptr), static_cast<std::uint64_t>(line));
 }
 
 } // namespace babelcall::symbols

@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <absl/container/btree_map.h>
-
-struct Dwarf;
+#include <absl/container/flat_hash_set.h>
+#include <elfutils/libdw.h>
 
 namespace babelcall::symbols {
 
@@ -20,10 +21,14 @@ class DebugUnits {
 public:
     explicit DebugUnits(Dwarf* dwarf);
 
-    /// Where the function that starts at this address is defined.
+    /// The line of the instruction at this address.
     std::optional<SourceLine> find(std::uint64_t address) const;
     /// How many inlined calls enclose this address.
     std::optional<unsigned> inlining_at(std::uint64_t address) const;
+    /// Where the innermost of them was made.
+    std::optional<SourceLine> inlined_call_at(std::uint64_t address) const;
+    /// The function that holds this address, and then the inlined calls that enclose it.
+    std::vector<Dwarf_Die> calls_at(std::uint64_t address) const;
     /// Whether the function that starts at this address holds a copy of itself, or one of another
     /// function that does.
     std::optional<bool> inlines_recursion(std::uint64_t address) const;
@@ -31,14 +36,19 @@ public:
 private:
     struct Range {
         std::uint64_t start;
-        std::uint64_t unit_offset;
+        Dwarf_Die entry;
     };
+    /// By the end of each range.
+    using Ranges = absl::btree_map<std::uint64_t, Range>;
 
-    std::optional<std::uint64_t> unit_at(std::uint64_t address) const;
+    static void add_ranges(Dwarf_Die& entry, Ranges& ranges);
+    static std::optional<Dwarf_Die> entry_at(std::uint64_t address, const Ranges& ranges);
 
-    Dwarf* dwarf_;
-    /// By the end of each range. libdw's own search needs `.debug_aranges`, which Clang omits.
-    absl::btree_map<std::uint64_t, Range> units_;
+    /// libdw's own search needs `.debug_aranges`, which Clang omits.
+    Ranges units_;
+    // A unit's functions are listed when the first is asked for.
+    mutable Ranges functions_;
+    mutable absl::flat_hash_set<const void*> listed_units_;
 };
 
 } // namespace babelcall::symbols

@@ -7,7 +7,7 @@
 #include <re2/re2.h>
 
 #include "base/error.hpp"
-#include "symbols/names.hpp"
+#include "names/demangle.hpp"
 #include "text/clean.hpp"
 #include "text/escape.hpp"
 
@@ -48,8 +48,11 @@ SymbolList::SymbolList(const std::string& path)
         } else if (name == "_end") {
             parts_[part].end = value;
         } else if (std::string_view{"TtWw"}.find(type) != std::string_view::npos) {
-            Function function{function_name(name), text::clean(source),
+            Function function{names::function_name(name), text::clean(source),
                               static_cast<std::uint32_t>(std::stoul('0' + number))};
+            if (const std::string_view plain = names::plain_symbol(name); plain != function.name) {
+                function.symbol = text::clean(plain);
+            }
             // A global symbol names a function better than a local alias.
             if (auto& known = parts_[part].functions[value]; known.name.empty() || type == 'T') {
                 known = std::move(function);

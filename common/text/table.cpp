@@ -17,6 +17,20 @@ constexpr std::size_t gap = 2;
 constexpr std::size_t readable_text = 24;
 constexpr std::size_t narrowest_text = 8;
 
+/// Of `name (place)`, the place gives way first.
+std::string fitted(const std::string& cell, std::size_t width)
+{
+    const std::size_t place = cell.rfind(" (");
+    if (place == std::string::npos || !cell.ends_with(')') || columns_of(cell) <= width) {
+        return elide(cell, width);
+    }
+    const std::string name = cell.substr(0, place);
+    const std::size_t used = columns_of(name);
+    return used + narrowest_text <= width ? name + elide(cell.substr(place), width - used)
+           : used < width                 ? name + "…"
+                                          : elide(name, width);
+}
+
 } // namespace
 
 void Table::add_cells(std::vector<std::string> cells)
@@ -48,9 +62,11 @@ std::vector<std::size_t> Table::column_widths(std::size_t width) const
         return total <= width;
     };
     int rank = std::ranges::max(columns_, {}, &Column::dispensability).dispensability;
-    for (; rank > 0 && !fits(readable_text); --rank) {
+    for (; rank > 0; --rank) {
         for (std::size_t i = 0; i < columns_.size(); ++i) {
-            widths[i] = columns_[i].dispensability == rank ? 0 : widths[i];
+            const std::size_t wanted =
+                columns_[i].kind == Kind::MinorFigure ? width : readable_text;
+            widths[i] = columns_[i].dispensability == rank && !fits(wanted) ? 0 : widths[i];
         }
     }
     std::size_t widest_text = width;
@@ -69,7 +85,7 @@ void Table::write_row(const std::vector<std::string>& cells, const std::vector<s
     std::string line;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         if (widths[i] > 0) {
-            const std::string cell = elide(cells[i], widths[i]);
+            const std::string cell = fitted(cells[i], widths[i]);
             const std::size_t padding = widths[i] - columns_of(cell);
             const bool is_text = columns_[i].kind == Kind::Text;
             line.append(gap + (is_text ? 0 : padding), ' ').append(cell);

@@ -12,6 +12,8 @@ public:
     enum class Kind : std::uint8_t {
         /// Aligned right, and never shortened.
         Figure,
+        /// The same, but it gives way to any text that lacks room, however long.
+        MinorFigure,
         /// Aligned left. It loses its middle if there is no room.
         Text,
     };

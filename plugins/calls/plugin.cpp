@@ -6,6 +6,7 @@
 #include "flamegraph/flamegraph_sink.hpp"
 #include "graph/graph_sink.hpp"
 #include "list/list_sink.hpp"
+#include "perfetto/perfetto_sink.hpp"
 #include "pprof/pprof_sink.hpp"
 #include "recording/recording_source.hpp"
 #include "report/report_sink.hpp"
@@ -32,4 +33,5 @@ BABELCALL_SINK(FlameGraphSink, "flamegraph");
 BABELCALL_SINK(DiffSink, "diff");
 BABELCALL_SINK(SpeedscopeSink, "speedscope");
 BABELCALL_SINK(TraceEventSink, "trace-event");
+BABELCALL_SINK(PerfettoSink, "perfetto");
 BABELCALL_SINK(PprofSink, "pprof");

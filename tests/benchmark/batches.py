@@ -29,6 +29,7 @@ WITHOUT_TSC = (
 )
 # From dropping nearly all calls to holding them all until `main` returns.
 CONDITIONS = ('min-duration="1ms"', 'hide="vector"', "max-depth=1000", 'outcome="returned"')
+TIMELINES = ("perfetto", "tracecompass")
 Row = tuple[str, str, str, str, str]
 
 
@@ -129,17 +130,22 @@ def reading_rows(build: Path, runs: int, scratch: Path) -> list[Row]:
             condition,
             *report[2:],
         ]
+    for sink in TIMELINES:
+        commands[sink] = [*report[:2], "-c", f"sink.calls.{sink}", "-p", 'path="timeline"']
     costs = timing.measure(commands, runs, scratch)
     seconds = [cost.cpu_seconds for cost in costs.values()]
+    works = {each: f"With `{each}`, in {costs[each].peak_mib:.0f} MiB" for each in CONDITIONS}
+    for sink in TIMELINES:
+        works[sink] = f"`sink.calls.{sink}`, {costs[sink].output_bytes / calls:.0f} bytes a call"
     selections = [
         (
-            f"With `{condition}`, in {costs[condition].peak_mib:.0f} MiB",
-            f"{costs[condition].cpu_seconds:.2f} s",
+            work,
+            f"{costs[name].cpu_seconds:.2f} s",
             "the plain report",
             f"{seconds[0]:.2f} s",
-            f"{costs[condition].cpu_seconds / seconds[0]:.2f}× the time",
+            f"{costs[name].cpu_seconds / seconds[0]:.2f}× the time",
         )
-        for condition in CONDITIONS
+        for name, work in works.items()
     ]
     sizes = [timing.size_of(path) / 1e6 for path in (ours, theirs)]
     return [

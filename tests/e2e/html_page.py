@@ -37,7 +37,8 @@ class Page:
         return self.cells("#rows > *")
 
     def names(self):
-        return [row[-1] for row in self.rows()]
+        words = "document.querySelectorAll('#rows .words')"
+        return self.browser.evaluate(f"[...{words}].map(e => e.textContent)")
 
     def entries(self, element):
         """The rows of the list of callers, callees or lines."""

@@ -10,7 +10,7 @@ import subprocess
 import lttng
 import pytest
 from functions import Report
-from harness import DATA, ROOT, TIMEOUT, environment, run
+from harness import BUILD, DATA, ROOT, TIMEOUT, environment, run
 from provider import call
 
 pytest_plugins = ["provider"]
@@ -24,7 +24,7 @@ CLASSES = sorted(
 # The inputs that the documentation speaks of, and some functions that each has.
 FUNCTIONS = {
     "profile.mojo": ["spin", "knead", "heat_oven"],
-    "debug.info": ["main", "hang", "echo", "fail"],
+    "debug.info": ["main", "hang", "echo", "fail", "stock"],
     "console.log": ["pmap_enter"],
     "full.mojo": ["nap", "tangle", "grab"],
     "profile.austin": ["Runner.run"],
@@ -65,11 +65,13 @@ def folder(tmp_path):
 
 
 def shell(script, folder, env=None):
-    # Only babeltrace2 can take a sanitizer's preload.
+    # Only these two can take a sanitizer's preload.
     env = environment() | (env or {})
-    wrapper = (
-        f'babeltrace2() {{ LD_PRELOAD="{env.pop("LD_PRELOAD", "")}" command babeltrace2 "$@"; }}'
-    )
+    preload = f'LD_PRELOAD="{env.pop("LD_PRELOAD", "")}"'
+    wrapper = f"""
+        babeltrace2() {{ {preload} command babeltrace2 "$@"; }}
+        babelcall() {{ {preload} {BUILD}/bin/babelcall "$@"; }}
+    """
     result = subprocess.run(
         ["bash", "-ec", f"{wrapper}\n{script}"],
         cwd=folder,
@@ -126,7 +128,7 @@ def section(page, title):
     return re.search(rf"^# {title}\n(.*?)(?=^# |\Z)", page.read_text(), re.DOTALL | re.MULTILINE)[1]
 
 
-@pytest.mark.parametrize("page", sorted(PAGES.glob("*.7.md")))
+@pytest.mark.parametrize("page", [*sorted(PAGES.glob("*.7.md")), PAGES / "babelcall.1.md"])
 def test_the_examples_of_the_manual_pages_work(page, folder):
     text = "".join(re.findall(r"^    (.*\n)", section(page, "EXAMPLES"), re.MULTILINE))
     commands = text.replace("\\\n", "").splitlines()

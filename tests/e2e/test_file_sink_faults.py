@@ -17,7 +17,7 @@ from waiting import PATIENCE, wait_until
 
 PROFILE = DATA / "mojo" / "v3_timeline_wall.mojo"
 TRACE = DATA / "ouroboros" / "py_threads_fork.debug.info"
-VIEWS = ["report", "tree", "collapsed", "flamegraph", "trace-event", "speedscope"]
+VIEWS = ["report", "tree", "collapsed", "flamegraph", "trace-event", "perfetto", "speedscope"]
 VIEWS += ["graph", "list", "pprof", "diff"]
 SINKS = ["sink.ouroboros.file", "sink.mojo.file", *(f"sink.calls.{view}" for view in VIEWS)]
 GOOD = b"an earlier, good file"
@@ -58,6 +58,7 @@ def unmarked_files_beside(path):
     """Without the marks by which a view says that its input stopped early."""
     marks = rb' \[input stopped early]|,\n{"ph":"i".*"input stopped early"}'
     marks += rb"|2#Incomplete: the input stopped earlyh[\0-\xff]+|\n?Incomplete: the input .*\n"
+    marks += rb"|\n1P\x01@[\0-\xff]{10,20}incomplete.*input stopped early"
     return {
         name: re.sub(marks, b"", content).replace(b'"complete":false', b'"complete":true')
         for name, content in files_beside(path).items()

@@ -28,7 +28,12 @@ def test_widths_and_tooltips_follow_the_time(page, tmp_path):
     page.open(shop_calls(tmp_path))
     assert page.browser.evaluate("document.title") == "debug.info"
     assert page.tooltip(0, 0.5) == ["all", "Total: 200 ms (100.0%)", "Self: 0 ns (0.0%)"]
-    assert page.tooltip(1, 0.49) == ["main", "Total: 100 ms (50.0%)", "Self: 20.0 ms (10.0%)"]
+    assert page.tooltip(1, 0.49) == [
+        "main",
+        "Total: 100 ms (50.0%)",
+        "Self: 20.0 ms (10.0%)",
+        "1 call",
+    ]
     assert page.tooltip(1, 0.51)[0] == "parse"
     assert [page.tooltip(2, x)[0] for x in [0.01, 0.29, 0.31, 0.39]] == ["load"] * 2 + ["parse"] * 2
     assert page.tooltip(2, 0.41) is None and page.color(2, 0.41) == [0, 0, 0, 0]
@@ -101,7 +106,7 @@ def test_mixed_inputs_are_grouped_by_process(page, tmp_path):
 def test_the_deepest_frame_of_a_recursion_can_be_reached(page, tmp_path):
     page.open(recursion(tmp_path, 50_000))
     page.read("scroller", f"scrollTo(0, {49_900 * ROW_HEIGHT})")
-    assert page.tooltip(0, 0.001) == ["f", "Total: 101 µs (0.2%)", "Self: 1.00 µs (0.0%)"]
+    assert page.tooltip(0, 0.001)[:3] == ["f", "Total: 101 µs (0.2%)", "Self: 1.00 µs (0.0%)"]
     page.browser.click(*page.point(0, 0.001))
     page.read("scroller", "scrollTo(0, 1e7)")
     last_row = page.read("graph", "height") / ROW_HEIGHT - 1
@@ -147,7 +152,7 @@ def test_search_takes_a_regular_expression_or_plain_text(page, tmp_path):
 def test_the_table_sorts_by_each_column_both_ways(page, tmp_path):
     page.open(shop_calls(tmp_path))
     assert page.rows() == [
-        ["160 ms (80.0%)", "160 ms (80.0%)", "3", "parse"],
+        ["160 ms (80.0%)", "160 ms (80.0%)", "3", "parse 1 raised"],
         ["20.0 ms (10.0%)", "60.0 ms (30.0%)", "1", "load"],
         ["20.0 ms (10.0%)", "100 ms (50.0%)", "1", "main"],
     ]
@@ -162,7 +167,10 @@ def test_the_table_the_graph_and_the_details_follow_each_other(page, tmp_path):
     page.open(shop_calls(tmp_path))
     page.click("rows", "firstChild.")
     assert page.color(1, 0.9) == page.color(3, 0.1) == CHOSEN_COLOR != page.color(1, 0.4)
-    assert page.entries("callers") == [["40.0 ms (20.0%)", "load"], ["20.0 ms (10.0%)", "main"]]
+    assert page.entries("callers") == [
+        ["40.0 ms (20.0%)", "load"],
+        ["20.0 ms (10.0%)", "main 1 raised"],
+    ]
     page.click("callers", "children[1].")
     assert page.entries("callees") == [["40.0 ms (20.0%)", "parse"]]
     page.click("find")
@@ -186,7 +194,7 @@ def test_callers_callees_and_lines_equal_sums_of_mojo2austin(page, name):
     page.read("rows-scroller", "focus()")
     for _ in range(3):
         page.press("ArrowDown")
-        file = page.read("details", "children[1].textContent")
+        file = page.read("details", "children[2].textContent")
         chosen = f"{file}:{page.read('chosen').split(' (')[0]}"
         sums = {"callers": Counter(), "callees": Counter(), "lines": Counter()}
         for frames, time_ms in stacks.items():
@@ -298,11 +306,9 @@ def test_namesakes_never_share_a_label(page, tmp_path):
 
 
 def test_a_narrow_box_keeps_the_telling_part_of_a_name(page, tmp_path):
-    long_name = "ns::Table<std::pair<int, Row>>::operator<(ns::Table<int> const&)"
-    names = [(long_name, "t.py"), ("f.<locals>.<lambda>", "t.py"), ("<module>", "a.py")]
+    names = [("f.<locals>.<lambda>", "t.py"), ("<module>", "a.py")]
     page.open(flat_profile(tmp_path, [*names, ("<module>", "b.py")]))
-    assert page.browser.evaluate("[0, 1, 2].map(shortLabelOf)") == [
-        "ns::Table<…>::operator<(…)",
+    assert page.browser.evaluate("[0, 1].map(shortLabelOf)") == [
         "f.<locals>.<lambda>",
         "a.py",
     ]

@@ -86,7 +86,7 @@ def test_every_way_to_begin_and_end_a_call_is_counted(edges):
     assert report.warnings == ""
     running = {"main", "thr_exit(void*)", "quit()"} - set(unwound)
     assert {each["function"] for each in report.json["in_flight"]} == running
-    assert "j3() = (left by a jump)" in view("tree", edges)
+    assert re.search(r"j3( at \S+)? = \(left by a jump\)", view("tree", edges))
 
 
 def stacks_of(*pipeline):

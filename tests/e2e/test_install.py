@@ -97,8 +97,13 @@ def test_the_advice_leaves_out_destdir(tmp_path):
 def test_the_plugins_come_with_their_data_and_nothing_of_the_provider(tmp_path):
     install_plugins(tmp_path)
     expected = {f"lib/babeltrace2/plugins/{name}" for name in PLUGINS}
-    expected.add("share/babelcall/babelcall.xml")
+    expected |= {
+        "share/babelcall/babelcall.xml",
+        "bin/babelcall",
+        "share/bash-completion/completions/babelcall",
+    }
     if shutil.which("lowdown"):
+        expected.add("share/man/man1/babelcall.1")
         expected |= {f"share/man/man7/{page.stem}" for page in PAGES if page.stem.endswith(".7")}
     assert files(tmp_path) == expected
 

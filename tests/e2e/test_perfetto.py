@@ -1,4 +1,4 @@
-"""What Perfetto's own engine makes of the output of sink.calls.trace-event."""
+"""What Perfetto's own engine makes of our two formats for it."""
 
 import importlib.util
 import json
@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import MOJO_FILES, OUROBOROS_FILES, TIMEOUT
+from harness import DATA, MOJO_FILES, OUROBOROS_FILES, TIMEOUT, component, run
 from trace_events import Trace
 from views import NATIVE, OVERFLOW, hostile_calls, hostile_profile, profile, recursion
 
@@ -75,3 +75,40 @@ def test_perfetto_draws_every_slice_and_instant_as_it_is_written(engine, tmp_pat
         written = Counter(comparable(row_of(item)) for item in trace.slices)
         assert (list(found - written)[:5], list(written - found)[:5]) == ([], [])
         assert sorted(drawn["instants"]) == sorted(each["name"] for each in trace.phase("i"))
+
+
+def test_the_protobuf_has_the_slices_of_the_json(engine, tmp_path):
+    queries = {
+        "slices": """
+            select json_array(pid, tid, thread.name, depth, slice.name, category,
+                coalesce(extract_arg(slice.arg_set_id, 'debug.args'),
+                    extract_arg(slice.arg_set_id, 'args.args'), ''),
+                coalesce(extract_arg(slice.arg_set_id, 'debug.exception'),
+                    extract_arg(slice.arg_set_id, 'args.exception'), ''),
+                ts - (select min(ts) from slice), dur)
+            from slice join thread_track on track_id = thread_track.id
+                join thread using (utid) join process using (upid)
+            order by pid, tid, slice.id""",
+        "memory": "select json_array(value) from counter order by ts, id",
+        "faults": QUERIES["faults"],
+    }
+    inputs = [
+        [profile("v3_full"), DATA / "echion" / "fetch.mojo"],
+        [DATA / "ouroboros" / "py_values_two_runs.debug.info"],
+        [DATA / "recording" / "trace"],
+        [recursion(tmp_path, 600)],
+    ]
+    files = []
+    for paths in inputs:
+        for sink in ("trace-event", "perfetto"):
+            files.append(tmp_path / f"{len(files)}.trace")
+            run(*paths, *component(f"sink.calls.{sink}", path=files[-1]))
+    command = ["node", Path(__file__).with_name("perfetto.js"), engine, json.dumps(queries), *files]
+    output = subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=TIMEOUT).stdout
+    drawn = [json.loads(line) for line in output.splitlines()]
+    for text, binary in zip(drawn[::2], drawn[1::2], strict=True):
+        assert binary["faults"] == [] and binary["slices"] and binary["memory"] == text["memory"]
+        for one, other in zip(text["slices"], binary["slices"], strict=True):
+            assert comparable(one[:-2]) == comparable(other[:-2])
+            # The JSON delays each of a row's events by a nanosecond where their times are equal.
+            assert one[-2:] == pytest.approx(other[-2:], abs=1100)

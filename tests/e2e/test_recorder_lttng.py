@@ -238,7 +238,7 @@ def test_other_events_stay_inside_the_calls_that_made_them(shop, before):
     texts = [event.get("function") or event.get("msg") for event in events(shop.trace)]
     assert [text for text in texts if text] == ["main", "speak", "hello", "speak", "main"]
     tree = run(shop.trace, "-c", "sink.calls.tree").stdout.decode()
-    assert re.search(r"speak\(\) \{\n.*tracef hello\n", tree)
+    assert re.search(r"speak\(\) at app.c:5 \{\n.*tracef hello\n", tree)
     assert [each["input"] for each in shop.report().json["inputs"]] == ["trace"]
     for path in [shop.trace, *shop.trace.rglob("*")]:
         assert (path.stat().st_uid, stat.S_IMODE(path.stat().st_mode) & 0o077) == (os.geteuid(), 0)

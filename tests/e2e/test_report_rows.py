@@ -132,7 +132,7 @@ def test_new_columns_follow_the_released_ones(tmp_path):
         "function,file,kind,calls,raised,total_ns,outermost_ns,self_ns,min_ns,max_ns,p50_ns,p95_ns,"
         "p99_ns,samples,self_samples,allocated_bytes,self_allocated_bytes,released_bytes,"
         "self_released_bytes,line,mean_ns,cpu_ns,self_cpu_ns,gc_ns,self_gc_ns,in_flight,"
-        "in_flight_ns,await_ns,self_await_ns"
+        "in_flight_ns,await_ns,self_await_ns,label"
     )
 
 

@@ -18,6 +18,7 @@ VIEWS = [
     "flamegraph",
     "diff",
     "trace-event",
+    "perfetto",
     "speedscope",
     "graph",
     "pprof",
@@ -137,5 +138,5 @@ def short_and_long(tmp_path_factory):
 def test_memory_does_not_grow_with_the_input(sink, short_and_long, tmp_path):
     arguments = sink_options(sink, path=tmp_path / "out", overwrite=True)
     short, long = (peak_mib(*inputs, *arguments, tmp_path=tmp_path) for inputs in short_and_long)
-    # These two hold more until they reach their limits.
-    assert long < short + (12 if sink in ("sink.calls.speedscope", "sink.calls.tree") else 6)
+    # These hold more until they reach their limits.
+    assert long < short + (12 if sink.endswith(("speedscope", "tree", "perfetto")) else 6)

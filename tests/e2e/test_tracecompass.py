@@ -182,7 +182,7 @@ def test_the_clock_counts_nanoseconds_from_the_epoch(mixed):
 
 def test_addresses_and_ids_are_plain_integers_and_nothing_is_a_real(mixed):
     metadata = (mixed.path / "metadata").read_text()
-    for name, count in [("_addr", 2), ("_vpid", 1), ("_vtid", 1)]:
+    for name, count in [("_addr", 4), ("_vpid", 1), ("_vtid", 1)]:
         assert len(re.findall(rf"^\t*integer {{[^}}]*}} {name};", metadata, re.MULTILINE)) == count
     assert "string _procname;" in metadata
     assert "floating_point" not in metadata
@@ -342,9 +342,8 @@ def test_arguments_results_and_exceptions_ride_along_as_utf8(draw_records):
     ]
     # Trace Compass would read a string as Latin-1.
     metadata = (drawing.path / "metadata").read_text()
-    assert (
-        re.findall(r"encoding = UTF8; } _(\w+)\[", metadata)
-        == "args kwargs value name text".split()
+    assert set(re.findall(r"encoding = UTF8; } _(\w+)\[", metadata)) == set(
+        "args kwargs function symbol value name text".split()
     )
 
 

@@ -126,9 +126,9 @@ def test_deep_lines_give_their_depth_as_a_number(tmp_path):
 
 
 def test_a_long_run_comes_in_parts(tmp_path):
-    calls = [traces.call(i, i, th=f"1.{i % 2}", a="x" * 100_000) for i in range(200)]
+    calls = [traces.call(i, i, th=f"1.{i % 2}", a=str(i) + "x" * 5000) for i in range(6000)]
     text = view("tree", traces.write(tmp_path, [line for call in calls for line in call]))
-    assert text.count(", continued\n") == 2 and text.count("x) = None\n") == 200
+    assert text.count(", continued\n") == 2 and text.count("x) = None\n") == 6000
 
 
 def test_a_live_input_shows_the_call_that_is_running(tmp_path):

@@ -22,8 +22,7 @@ class Names final : public batch::FunctionNames {
         return {&functions_[site.address % functions_.size()]};
     }
 
-    const model::NativeFunction& keep(std::string_view, std::string_view,
-                                      std::uint32_t line) override
+    const model::NativeFunction& keep(std::string_view, const model::SourceLocation&) override
     {
         return functions_[line % functions_.size()];
     }

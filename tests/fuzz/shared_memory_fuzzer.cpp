@@ -46,6 +46,11 @@ class MadeUpSymbols final : public record::Symbols {
         return {"a", 0};
     }
 
+    std::uint64_t save_call_line(const record::LoadedObject&, std::uint64_t offset, bool) override
+    {
+        return offset % 2;
+    }
+
     std::optional<unsigned> inlining_at(const record::LoadedObject&, std::uint64_t offset) override
     {
         return offset % 4 == 0 ? std::nullopt : std::optional<unsigned>{offset % 4 - 1};
@@ -66,7 +71,7 @@ void append_record(FuzzedDataProvider& input, Chunk& chunk, std::uint64_t ticks)
     std::vector<std::uint64_t> words{ticks << RECORD_KIND_BITS | kind};
     if (kind <= RECORD_EXIT) {
         words.push_back(number(input) | number(input) << ADDRESS_BITS);
-        words.resize(kind == RECORD_ENTRY ? ENTRY_WORDS : EXIT_WORDS, number(input) << PLACE_BITS);
+        words.resize(kind == RECORD_ENTRY ? ENTRY_WORDS : EXIT_WORDS, number(input));
     } else {
         words.insert(words.end(), {6, number(input), number(input), number(input), 0});
         input.ConsumeData(&words.back(), input.ConsumeIntegralInRange<std::size_t>(0, 8));

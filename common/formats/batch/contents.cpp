@@ -63,6 +63,7 @@ void Contents::parse(std::string_view text, std::uint64_t version)
 {
     version_ = version;
     lane_ = 0;
+    omitted_ = 0;
     text_ = text;
     objects_.clear();
     sites_.clear();
@@ -90,7 +91,8 @@ void Contents::parse(std::string_view text, std::uint64_t version)
             const Record record{ticks, static_cast<std::uint32_t>(scanner.offset()),
                                 static_cast<std::uint16_t>(tag / 4), kind};
             const Site& site = sites_[record.site];
-            if (site.kind != SiteKind::Function || kind == ItemKind::OtherExit) {
+            if (site.kind != SiteKind::Function || kind == ItemKind::OtherExit ||
+                (site.has_values && kind == ItemKind::Entry)) {
                 skip_values(scanner, site, kind);
             }
             records_.push_back(record);
@@ -112,7 +114,18 @@ void Contents::define(Scanner& scanner, std::uint64_t definition)
         objects_.push_back(
             {scanner.number(), scanner.number(), scanner.flag(), scanner.text(), scanner.text()});
         return;
+    case Definition::Omission:
+        omitted_ = scanner.number();
+        return;
+    case Definition::CallLine:
+        if (sites_.empty()) {
+            throw base::Error{"a line has no site"};
+        }
+        sites_.back().call_line = scanner.number();
+        return;
     case Definition::Function:
+    case Definition::FunctionWithValues:
+        site.has_values = kind == Definition::FunctionWithValues;
         site.object = scanner.number();
         site.address = scanner.number();
         if (site.object > objects_.size() ||
@@ -148,7 +161,7 @@ void Contents::skip_values(Scanner& scanner, const Site& site, ItemKind kind) co
 {
     if (kind != ItemKind::Entry) {
         read_result(scanner, site, kind);
-    } else if (site.kind == SiteKind::Mark) {
+    } else if (site.kind != SiteKind::FormattedMark) {
         scanner.text();
         scanner.text();
     } else {
@@ -162,7 +175,7 @@ Arguments Contents::arguments(const Record& entry, std::string& buffer) const
 {
     Scanner scanner{text_, entry.values_offset};
     const Site& site = sites_[entry.site];
-    if (site.kind == SiteKind::Mark) {
+    if (site.kind != SiteKind::FormattedMark) {
         return {scanner.text(), scanner.text()};
     }
     buffer.clear();

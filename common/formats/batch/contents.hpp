@@ -33,6 +33,9 @@ struct Site {
     std::uint64_t call_site = 0;
     /// The number under which a note has its name, or 0.
     std::uint64_t saved = 0;
+    /// The same for the line that calls it.
+    std::uint64_t call_line = 0;
+    bool has_values = false;
 
     // Of a mark.
     std::string_view name;
@@ -79,11 +82,13 @@ public:
     const std::vector<Record>& records() const { return records_; }
     std::uint64_t version() const { return version_; }
     std::uint32_t lane() const { return lane_; }
+    /// How many records before its first were left out on purpose.
+    std::uint64_t omitted() const { return omitted_; }
     bool has_marks() const { return has_marks_; }
     /// Empty if the whole text is valid.
     const std::string& fault() const { return fault_; }
 
-    /// Of a mark's entry. Formatted ones are written in `buffer`.
+    /// Of an entry that has values. Formatted ones are written in `buffer`.
     Arguments arguments(const Record& entry, std::string& buffer) const;
     /// Of a mark's exit, or of a function's that has an outcome.
     Result result(const Record& exit) const;
@@ -95,6 +100,7 @@ private:
 
     std::uint64_t version_ = latest_version;
     std::uint32_t lane_ = 0;
+    std::uint64_t omitted_ = 0;
     std::string_view text_;
     std::vector<Object> objects_;
     std::vector<Site> sites_;

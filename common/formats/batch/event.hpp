@@ -41,6 +41,15 @@ enum class ItemKind : std::uint8_t {
 };
 
 /// The index of a definition.
-enum class Definition : std::uint8_t { Object, Function, Mark, FormattedMark, Lane };
+enum class Definition : std::uint8_t {
+    Object,
+    Function,
+    Mark,
+    FormattedMark,
+    Lane,
+    CallLine,
+    FunctionWithValues,
+    Omission
+};
 
 } // namespace babelcall::batch

@@ -26,7 +26,7 @@ std::vector<Note> parse_notes(const Event& event)
     try {
         while (!scanner.at_end()) {
             const std::uint64_t kind = scanner.number();
-            if (kind > static_cast<std::uint64_t>(NoteKind::ProcessorTime)) {
+            if (kind > static_cast<std::uint64_t>(NoteKind::Option)) {
                 throw base::Error{"note {} is unknown", kind};
             }
             const std::uint64_t delay =

@@ -11,6 +11,7 @@ namespace babelcall::batch {
 
 enum class NoteKind : std::uint8_t {
     /// `number` stands for the function `text`, which is defined in `file` at line `detail`.
+    /// Without a name, it stands for that line.
     Function,
     /// A thread that batches have named already has the new name `text`.
     ThreadName,
@@ -30,6 +31,10 @@ enum class NoteKind : std::uint8_t {
     End,
     /// The process whose end follows ran for `number` ns, and waited `detail` ns for a processor.
     ProcessorTime,
+    /// The name of the function whose note follows was demangled from `text`.
+    Symbol,
+    /// The recorder has the option `text`, with the value `file`.
+    Option,
 };
 
 struct Note {

@@ -103,9 +103,15 @@ void Reader::add_notes(const model::Origin& origin, const Event& event)
     }
     const Key recorder{origin.index, event.program};
     for (Note& note : notes) {
+        if (note.kind == NoteKind::Symbol) {
+            next_symbols_[{recorder, note.number}] = std::move(note.text);
+            continue;
+        }
         if (note.kind == NoteKind::Function) {
+            const auto symbol = next_symbols_.extract({recorder, note.number});
             saved_functions_[{recorder, note.number}] =
-                &names_.keep(note.text, note.file, static_cast<std::uint32_t>(note.detail));
+                &names_.keep(note.text, {note.file, static_cast<std::uint32_t>(note.detail),
+                                         symbol ? std::string_view{symbol.mapped()} : ""});
             continue;
         }
         if (note.kind == NoteKind::ThreadName) {
@@ -183,6 +189,8 @@ void Reader::play_note(const model::Origin& origin, const Note& note)
             stamp, {thread_token(note.pid, note.tid), static_cast<std::uint32_t>(note.detail)});
     case NoteKind::Unrecorded:
         return handler_.on_unrecorded(stamp, {note.text});
+    case NoteKind::Option:
+        return handler_.on_recorder_option(stamp, {note.text, note.file});
     case NoteKind::Loss:
         // The recorder has no open call of the threads that lost these.
         return handler_.on_loss(stamp, {false, note.number, note.time, "unknown"});
@@ -243,13 +251,19 @@ void Reader::parse_first(Writer& writer)
     batch.contents.parse(has_known_version(event) ? std::string_view{first.records} : "",
                          event.version);
     batch.functions.clear();
+    const auto saved_as = [&](std::uint64_t number) {
+        const auto found = saved_functions_.find({{writer.origin->index, event.program}, number});
+        return found == saved_functions_.end() ? nullptr : found->second;
+    };
     for (const Site& site : batch.contents.sites()) {
-        const auto saved =
-            saved_functions_.find({{writer.origin->index, event.program}, site.saved});
-        batch.functions.push_back(site.kind != SiteKind::Function ? FunctionSite{}
-                                  : saved != saved_functions_.end()
-                                      ? FunctionSite{saved->second}
-                                      : names_.find(event, batch.contents, site));
+        const model::NativeFunction* const saved = saved_as(site.saved);
+        FunctionSite& found =
+            batch.functions.emplace_back(site.kind != SiteKind::Function ? FunctionSite{}
+                                         : saved                         ? FunctionSite{saved}
+                                                 : names_.find(event, batch.contents, site));
+        if (const model::NativeFunction* const line = saved_as(site.call_line)) {
+            found.called_at = &line->source;
+        }
     }
 }
 
@@ -267,9 +281,11 @@ void Reader::announce(Writer& writer, std::int64_t time)
         }
     }
     if (event.first_record > writer.played) {
-        handler_.on_loss(
-            stamp, {false, event.first_record - writer.played, stamp.time, writer.calls.thread()});
-        writer.played = event.first_record;
+        const std::uint64_t gap =
+            event.first_record - std::exchange(writer.played, event.first_record);
+        if (const std::uint64_t omitted = writer.playing->contents.omitted(); gap > omitted) {
+            handler_.on_loss(stamp, {false, gap - omitted, stamp.time, writer.calls.thread()});
+        }
     }
     const auto latest = latest_names_.find({{writer.origin->index, event.pid}, event.tid});
     const std::string& name = latest != latest_names_.end() ? latest->second : first.thread_name;

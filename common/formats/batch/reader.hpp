@@ -86,6 +86,7 @@ private:
     /// By recorder and number.
     absl::flat_hash_map<std::pair<Key, std::uint64_t>, const model::NativeFunction*>
         saved_functions_;
+    absl::flat_hash_map<std::pair<Key, std::uint64_t>, std::string> next_symbols_;
     /// By pid and tid.
     absl::flat_hash_map<std::pair<Key, std::uint64_t>, std::string> latest_names_;
     /// By pid: what is known of an end that is about to come.

@@ -82,14 +82,16 @@ void ThreadCalls::play_function(std::int64_t time, const NamedContents& batch, s
 {
     const Contents& contents = batch.contents;
     const Record& record = contents.records()[index];
-    const auto [function, caller] = batch.functions[record.site];
+    const auto [function, caller, called_at] = batch.functions[record.site];
     const Site& site = contents.sites()[record.site];
     const model::FunctionKey key{site.address, site.call_site};
     if (record.kind == ItemKind::Entry) {
         const auto mark =
             contents.version() == 1 ? own_mark_of(batch, index) : model::OwnMark::None;
-        return handler_.on_function_entry(stamp(time),
-                                          {*function, thread_, contents.lane(), mark, key, caller});
+        const auto [args, kwargs] =
+            site.has_values ? contents.arguments(record, arguments_) : Arguments{};
+        return handler_.on_function_entry(stamp(time), {*function, thread_, contents.lane(), mark,
+                                                        key, caller, called_at, args, kwargs});
     }
     model::FunctionExit exit{function, thread_, contents.lane(), model::Outcome::Returned, key};
     if (record.kind == ItemKind::OtherExit) {

@@ -14,6 +14,7 @@ struct FunctionSite {
     const model::NativeFunction* function = nullptr;
     /// As in model::FunctionEntry.
     std::uint64_t caller = 0;
+    const model::SourceLocation* called_at = nullptr;
 };
 
 /// What its results refer to must last as long as the reader.
@@ -21,8 +22,8 @@ class FunctionNames {
 public:
     virtual FunctionSite find(const Event& batch, const Contents& contents, const Site& site) = 0;
     /// For a function that the recorder has named. The text is copied.
-    virtual const model::NativeFunction& keep(std::string_view name, std::string_view file,
-                                              std::uint32_t line) = 0;
+    virtual const model::NativeFunction& keep(std::string_view name,
+                                              const model::SourceLocation& source) = 0;
 
 protected:
     ~FunctionNames() = default;

@@ -46,7 +46,8 @@ std::unique_ptr<bt2::Component> CollapsedSink::create(const bt2::Setup& setup)
 
 void CollapsedSink::write(const analysis::CallTree& tree, analysis::Metric metric)
 {
-    write_folded_stacks(tree, metric, output());
+    analysis::UniqueNames names{spans().catalog()};
+    write_folded_stacks(tree, metric, names, output());
 }
 
 } // namespace babelcall::plugin

@@ -41,7 +41,7 @@ std::string root_text(const analysis::Thread& thread)
            (has_iid ? fmt::format("{}:", thread.iid) : "") + escaped(thread.name);
 }
 
-std::string frame_text(const analysis::Site& site)
+std::string frame_text(const analysis::Site& site, analysis::UniqueNames& names)
 {
     const analysis::Function& function = *site.function;
     switch (function.kind) {
@@ -51,13 +51,14 @@ std::string frame_text(const analysis::Site& site)
     case analysis::FunctionKind::Kernel:
         return escaped(function.name + "_[k]");
     default:
-        return escaped(analysis::name_of(function));
+        return escaped(names.distinct_name_of(function));
     }
 }
 
 } // namespace
 
-void write_folded_stacks(const CallTree& tree, analysis::Metric metric, io::Output& output)
+void write_folded_stacks(const CallTree& tree, analysis::Metric metric,
+                         analysis::UniqueNames& names, io::Output& output)
 {
     const std::uint64_t unit = metric == analysis::Metric::Memory ? 1 : base::ns_per_us;
     std::string stack;
@@ -79,7 +80,7 @@ void write_folded_stacks(const CallTree& tree, analysis::Metric metric, io::Outp
         prefix_sizes.push_back(stack.size());
         if (const analysis::Site& site = node.site; site.function) {
             std::string& text = frame_texts[{site.function->index, site.line}];
-            stack.append(1, ';').append(text.empty() ? text = frame_text(site) : text);
+            stack.append(1, ';').append(text.empty() ? text = frame_text(site, names) : text);
         } else {
             stack = root_text(*root.thread);
         }

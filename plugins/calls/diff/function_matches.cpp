@@ -44,7 +44,8 @@ std::string_view FunctionMatches::file_of(const analysis::Function& function) co
 
 const analysis::Function& FunctionMatches::add_labelled(const analysis::Function& function)
 {
-    return distinct_.function(function.kind, function.name, file_of(function));
+    return distinct_.function(function.kind, function.name,
+                              {file_of(function), 0, function.symbol});
 }
 
 } // namespace babelcall::plugin::diff

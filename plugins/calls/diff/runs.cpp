@@ -1,6 +1,7 @@
 #include "diff/runs.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/format.h>
 
@@ -8,6 +9,19 @@
 #include "text/escape.hpp"
 
 namespace babelcall::plugin::diff {
+namespace {
+
+bool lies_within(const std::filesystem::path& input, const std::filesystem::path& base)
+{
+    std::error_code error;
+    const std::filesystem::path outer = std::filesystem::canonical(base, error);
+    const std::filesystem::path inner = std::filesystem::canonical(input, error);
+    return !outer.empty() &&
+           std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first ==
+               outer.end();
+}
+
+} // namespace
 
 void Runs::shorten_paths()
 {
@@ -26,6 +40,14 @@ void Runs::split(const std::vector<events::Origins::Input>& inputs, std::string_
         inputs_.push_back({path, name});
     }
     shorten_paths();
+    // One path may be part of another, as `trace` is of `trace-2`.
+    for (Input& input : inputs_) {
+        input.is_base = lies_within(input.path, base);
+    }
+    if (std::ranges::any_of(inputs_, &Input::is_base) &&
+        !std::ranges::all_of(inputs_, &Input::is_base)) {
+        return;
+    }
     bool matches_any = false;
     // The shared folders come last, since a word such as "old" may be in them by chance.
     for (const auto name : {&Input::short_path, &Input::trace_name, &Input::path}) {

@@ -27,8 +27,8 @@ std::string names_of_inputs(const analysis::Catalog& catalog)
 } // namespace
 
 FlameGraphSink::FlameGraphSink(const bt2::Setup& setup)
-    : CallTreeSink{setup, {.by_thread = true, .by_line = true}}, title_{
-                                                                     setup.params.string("title")}
+    : CallTreeSink{setup, {.by_thread = true, .by_line = true, .has_awaits = true}},
+      title_{setup.params.string("title")}
 {}
 
 void FlameGraphSink::write(const analysis::CallTree& tree, analysis::Metric metric)

@@ -62,6 +62,9 @@ private:
             json_.object([&] {
                 json_.member("kind", analysis::name_of(each.kind));
                 json_.member("name", text::printable(analysis::name_of(each)));
+                if (!each.symbol.empty()) {
+                    json_.member("whole_name", text::printable(each.name));
+                }
                 json_.member("file", text::printable(each.file));
                 json_.member("label", text::printable(page_.labels[each.index]));
             });
@@ -132,13 +135,34 @@ private:
         write_array("lines", tree.nodes(), [&](const Node& node) {
             json_.value(tree.roots()[node.root].is_sampled ? node.site.line : 0);
         });
-        write_array("weights", tree.nodes(),
-                    [&](const Node& node) { json_.value(tree.weight_of(node, page_.metric)); });
-        const bool has_calls = page_.metric == analysis::Metric::Time &&
-                               !std::ranges::all_of(tree.roots(), &Root::is_sampled);
-        write_array("calls", tree.nodes(), [&](const Node& node) {
-            if (has_calls) {
-                json_.value(node.calls.calls);
+        json_.key("weights");
+        json_.object([&] {
+            for (std::size_t index = 0; index < analysis::metric_count; ++index) {
+                const auto metric = static_cast<analysis::Metric>(index);
+                const auto weighs = [&](const Node& node) {
+                    return tree.weight_of(node, metric) > 0;
+                };
+                // A comparison's significance holds for one metric.
+                if (metric == page_.metric ||
+                    (!page_.comparison && std::ranges::any_of(tree.nodes(), weighs))) {
+                    write_array(analysis::name_of(metric), tree.nodes(), [&](const Node& node) {
+                        json_.value(tree.weight_of(node, metric));
+                    });
+                }
+            }
+        });
+        write_counts("calls", [](const Node& node) { return node.calls.calls; });
+        write_counts("raised", [](const Node& node) { return node.calls.raised; });
+        write_counts("unfinished", [](const Node& node) { return node.unfinished; });
+    }
+
+    template <typename Count>
+    void write_counts(std::string_view name, Count count_of)
+    {
+        const bool has_any = std::ranges::any_of(page_.tree.nodes(), count_of);
+        write_array(name, page_.tree.nodes(), [&](const Node& node) {
+            if (has_any) {
+                json_.value(count_of(node));
             }
         });
     }

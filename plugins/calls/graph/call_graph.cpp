@@ -18,6 +18,19 @@ bool is_heavier(const Figures& one, const Figures& other)
            std::tie(one.total, other.function->name, other.function->file, other.function->index);
 }
 
+void add_call_lines(Figures& row, const CallTree& tree, const CallTree::Node& node)
+{
+    const auto order = [](const model::SourceLocation& line) {
+        return std::pair{line.file, line.line};
+    };
+    for (const model::SourceLocation* const line : tree.call_lines_of(node)) {
+        if (const auto place = std::ranges::lower_bound(row.called_at, order(*line), {}, order);
+            place == row.called_at.end() || order(*place) != order(*line)) {
+            row.called_at.insert(place, *line);
+        }
+    }
+}
+
 struct Edge {
     const Function* caller = nullptr;
     Figures callee;
@@ -46,6 +59,7 @@ std::vector<Edge> edges_of(const CallTree& tree, analysis::Metric metric, IsWant
             const CallTree::Node& node = tree.nodes()[index];
             if (Edge* const edge = edge_to(node)) {
                 edge->callee.calls += node.calls.calls;
+                add_call_lines(edge->callee, tree, node);
                 if (edge->times_on_path++ == 0) {
                     edge->callee.samples += inclusive[index].samples;
                     base::add_to(edge->callee.total, inclusive[index].in(metric));
@@ -66,7 +80,8 @@ struct SummedNode : TreeRow {
 };
 
 /// The first is the top, and has no function. A parent comes before its children.
-std::vector<SummedNode> merge_roots(const CallTree& tree, analysis::Metric metric)
+std::vector<SummedNode> merge_roots(const CallTree& tree, analysis::Metric metric,
+                                    bool folds_recursion)
 {
     std::vector<SummedNode> nodes(1);
     std::vector<std::uint32_t> merged(tree.nodes().size());
@@ -77,6 +92,9 @@ std::vector<SummedNode> merge_roots(const CallTree& tree, analysis::Metric metri
             continue;
         }
         const std::uint32_t parent = merged[node.parent];
+        if (folds_recursion && nodes[parent].function == node.site.function) {
+            children[{parent, node.site.function->index}] = parent;
+        }
         const auto [place, is_new] = children.try_emplace({parent, node.site.function->index},
                                                           static_cast<std::uint32_t>(nodes.size()));
         if (is_new) {
@@ -86,6 +104,7 @@ std::vector<SummedNode> merge_roots(const CallTree& tree, analysis::Metric metri
         merged[index] = place->second;
         SummedNode& sum = nodes[place->second];
         sum.calls += node.calls.calls;
+        add_call_lines(sum, tree, node);
         sum.samples += node.own.samples;
         base::add_to(sum.self, node.own.in(metric));
     }
@@ -135,9 +154,10 @@ std::vector<Neighbourhood> neighbourhoods_of(const CallTree& tree, analysis::Met
     return found;
 }
 
-SummedTree sum_tree(const CallTree& tree, analysis::Metric metric, std::size_t limit)
+SummedTree sum_tree(const CallTree& tree, analysis::Metric metric, std::size_t limit,
+                    bool folds_recursion)
 {
-    const std::vector<SummedNode> nodes = merge_roots(tree, metric);
+    const std::vector<SummedNode> nodes = merge_roots(tree, metric, folds_recursion);
     std::vector<std::uint32_t> kept(nodes.size() - 1);
     std::iota(kept.begin(), kept.end(), 1);
     // No callee outweighs its caller, so the caller of whatever is kept is kept too.

@@ -16,6 +16,8 @@ struct Figures {
     std::uint64_t total = 0;
     /// 0 for a caller or a callee.
     std::uint64_t self = 0;
+    /// The lines that made its calls, by file and line. Empty for a Neighbourhood.
+    std::vector<model::SourceLocation> called_at;
 };
 
 struct Neighbourhood : Figures {
@@ -41,7 +43,9 @@ struct SummedTree {
     std::size_t omitted = 0;
 };
 
-/// One tree for all inputs and threads. It keeps the `limit` heaviest rows.
-SummedTree sum_tree(const analysis::CallTree& tree, analysis::Metric metric, std::size_t limit);
+/// One tree for all inputs and threads. It keeps the `limit` heaviest rows. With `folds_recursion`,
+/// a function that calls itself has one row for all those levels.
+SummedTree sum_tree(const analysis::CallTree& tree, analysis::Metric metric, std::size_t limit,
+                    bool folds_recursion);
 
 } // namespace babelcall::plugin::graph

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "graph/formats.hpp"
 #include "text/escape.hpp"
 
@@ -14,14 +16,12 @@ constexpr std::size_t tree_rows_in_text = 100;
 } // namespace
 
 GraphSink::GraphSink(const bt2::Setup& setup)
-    : CallTreeSink{setup, {}}, pattern_{setup.params.string("function")},
+    : CallTreeSink{setup, {.has_call_lines = true}}, patterns_{setup.params.strings("function")},
+      matcher_{setup.params.patterns("function")},
       format_{setup.params.choice<Format>("format").value_or(Format::Text)},
       limit_{
-          setup.params.count("limit").value_or(pattern_ ? neighbours_in_text : tree_rows_in_text)}
+          setup.params.count("limit").value_or(matcher_ ? neighbours_in_text : tree_rows_in_text)}
 {
-    if (pattern_) {
-        matcher_.emplace("function", *pattern_, setup.params.flag("regex"));
-    }
     if (limit_ == 0 || (format_ == Format::Json && !setup.params.count("limit"))) {
         limit_ = SIZE_MAX;
     }
@@ -34,18 +34,20 @@ void GraphSink::write(const analysis::CallTree& tree, analysis::Metric metric)
     if (matcher_ || format_ == Format::Json) {
         graph.functions =
             graph::neighbourhoods_of(tree, metric, [&](const analysis::Function& function) {
-                return !matcher_ || matcher_->matches(function.name);
+                return !matcher_ || matcher_->matches_name(function.qualified_name, function.name);
             });
     }
-    if (pattern_) {
+    if (matcher_) {
         std::stable_partition(
-            graph.functions.begin(), graph.functions.end(),
-            [&](const graph::Figures& match) { return match.function->name == *pattern_; });
+            graph.functions.begin(), graph.functions.end(), [&](const graph::Figures& match) {
+                return std::ranges::count(patterns_, match.function->qualified_name) > 0;
+            });
         if (graph.functions.empty()) {
-            log().warning("No function's name matches `{}`", text::excerpt(*pattern_));
+            log().warning("No function's name matches `{}`",
+                          text::excerpt(fmt::to_string(fmt::join(patterns_, "` or `"))));
         }
     } else {
-        graph.tree = graph::sum_tree(tree, metric, limit_);
+        graph.tree = graph::sum_tree(tree, metric, limit_, format_ == Format::Text);
     }
     if (format_ == Format::Json) {
         graph::write_json(graph, output());

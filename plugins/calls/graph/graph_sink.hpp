@@ -13,7 +13,7 @@ public:
     static constexpr std::array params{
         components::path_param,
         components::overwrite_param,
-        bt2::ParamSpec{"function", bt2::ParamType::Scalar,
+        bt2::ParamSpec{"function", bt2::ParamType::Patterns,
                        "Part of a function's name. Default: show the tree from its roots."},
         bt2::ParamSpec{"regex", bt2::ParamType::Boolean, "`function` is a regular expression."},
         components::metric_param,
@@ -37,7 +37,7 @@ private:
 
     void write(const analysis::CallTree& tree, analysis::Metric metric) override;
 
-    std::optional<std::string> pattern_;
+    std::vector<std::string> patterns_;
     std::optional<text::Pattern> matcher_;
     Format format_;
     std::size_t limit_;

@@ -17,6 +17,12 @@ void write_json(const Graph& graph, io::Output& output)
         json.member("calls", row.calls);
         json.member("samples", row.samples);
         json.member(total_key, row.total);
+        json.array_member("called_at", row.called_at, [&](const model::SourceLocation& line) {
+            json.object([&] {
+                json.member("file", line.file);
+                json.member("line", line.line);
+            });
+        });
     };
     const auto write_rows = [&](std::string_view name, const auto& rows, const auto& write) {
         json.array_member(name, first_rows(rows, graph.limit), [&](const auto& row) {

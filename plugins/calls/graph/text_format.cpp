@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/display_names.hpp"
 #include "graph/formats.hpp"
 #include "text/escape.hpp"
 #include "text/table.hpp"
@@ -53,6 +54,20 @@ private:
                                                                     : "";
     }
 
+    /// As in `app.c:3, 4, util.c:12`.
+    static std::string call_lines_of(const Figures& row)
+    {
+        constexpr std::size_t most_lines = 4;
+        std::string text;
+        std::string_view file;
+        for (const model::SourceLocation& line : first_rows(row.called_at, most_lines)) {
+            text += text.empty() ? "" : ", ";
+            text += std::exchange(file, line.file) == line.file ? std::to_string(line.line)
+                                                                : analysis::label_of(line);
+        }
+        return row.called_at.size() > most_lines ? text + ", …" : text;
+    }
+
     void write_tree()
     {
         // Deeper rows give their depth as a number, so that there is room for their names.
@@ -62,15 +77,19 @@ private:
                      {"Share"},
                      {"Self", Table::Kind::Figure, 1},
                      {"Calls", Table::Kind::Figure, 2},
-                     {"Function", Table::Kind::Text}},
+                     {"Function", Table::Kind::Text},
+                     {"Called at", Table::Kind::Text}},
                     SIZE_MAX};
         for (const TreeRow& row : graph_.tree.rows) {
             std::string name(std::min<std::size_t>(row.depth, deepest_indent), ' ');
             name += row.depth > deepest_indent ? fmt::format("[{}] ", row.depth) : "";
             table.add_row([&] {
-                return Cells{amount(row.total), text::human_share(row.total, graph_.whole_of(row)),
-                             amount(row.self), calls_of(row),
-                             name + labels_.label_of(*row.function)};
+                return Cells{amount(row.total),
+                             text::human_share(row.total, graph_.whole_of(row)),
+                             amount(row.self),
+                             calls_of(row),
+                             name + labels_.label_of(*row.function),
+                             call_lines_of(row)};
             });
         }
         table.write(width_, output_.buffer());
@@ -89,12 +108,17 @@ private:
                      {"Total"},
                      {"Share"},
                      {"Calls"},
-                     {"Function", Table::Kind::Text}},
+                     {"Function", Table::Kind::Text},
+                     {"Called at", Table::Kind::Text}},
                     SIZE_MAX};
         const auto add_row = [&](const char* role, const Figures& row, std::uint64_t weight) {
             table.add_row([&] {
-                return Cells{role, amount(weight), text::human_share(weight, function.total),
-                             calls_of(row), labels_.label_of(*row.function)};
+                return Cells{role,
+                             amount(weight),
+                             text::human_share(weight, function.total),
+                             calls_of(row),
+                             labels_.label_of(*row.function),
+                             call_lines_of(row)};
             });
         };
         const auto add_edges = [&](const char* role, const std::vector<Figures>& edges) {
@@ -103,9 +127,13 @@ private:
             }
             if (edges.size() > graph_.limit) {
                 table.add_row([&] {
-                    return Cells{"", "", "", "",
+                    return Cells{"",
+                                 "",
+                                 "",
+                                 "",
                                  fmt::format("and {} more; limit=0 shows all",
-                                             text::human_count(edges.size() - graph_.limit))};
+                                             text::human_count(edges.size() - graph_.limit)),
+                                 ""};
                 });
             }
         };

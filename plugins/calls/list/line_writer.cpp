@@ -54,7 +54,8 @@ void append_ending(std::string& out, const Call& call)
 
 } // namespace
 
-LineWriter::LineWriter(Format format, io::Output& output) : format_{format}, output_{output}
+LineWriter::LineWriter(Format format, const analysis::Catalog& catalog, io::Output& output)
+    : format_{format}, names_{catalog}, output_{output}
 {
     if (format == Format::Csv) {
         output.write(
@@ -110,9 +111,8 @@ void LineWriter::append_text(std::string& out, const Call& call)
     out.append(thread_columns_ - columns + 2 + std::min<std::size_t>(call.depth, deepest_indent),
                ' ');
 
-    text::append_printable(out, analysis::name_of(*call.function));
-    // A demangled name has its parameters already.
-    if (!call.call_id.empty() || call.function->name.find('(') == std::string::npos) {
+    text::append_printable(out, names_.distinct_name_of(*call.function));
+    if (shows_arguments(*call.function, call.args, call.kwargs)) {
         out += '(';
         text::append_printable(out, call.args);
         out += call.args.empty() || call.kwargs.empty() ? "" : ", ";

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/spans.hpp"
+#include "analysis/unique_names.hpp"
 #include "io/output.hpp"
 #include "text/time_zone.hpp"
 
@@ -33,7 +33,7 @@ struct Call {
 /// Writes one line for each call.
 class LineWriter {
 public:
-    LineWriter(Format format, io::Output& output);
+    LineWriter(Format format, const analysis::Catalog& catalog, io::Output& output);
 
     void write(const Call& call);
 
@@ -44,6 +44,7 @@ private:
     void append_instant(std::string& out, std::int64_t time);
 
     Format format_;
+    analysis::UniqueNames names_;
     io::Output& output_;
     text::TimeZone zone_ = text::TimeZone::local();
     /// Formatting a date costs more than the rest of a line, so the latest second is kept.

@@ -22,7 +22,8 @@ void ListSink::KeptCall::hold(const list::Call& other)
 
 ListSink::ListSink(const bt2::Setup& setup)
     : SpanSink{setup, *this, io::Output::Mode::Growing},
-      writer_{setup.params.choice<list::Format>("format").value_or(list::Format::Text), output()},
+      writer_{setup.params.choice<list::Format>("format").value_or(list::Format::Text),
+              spans().catalog(), output()},
       tail_{setup.params.count("tail")}
 {}
 

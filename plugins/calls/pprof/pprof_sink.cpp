@@ -94,18 +94,22 @@ private:
             std::uint64_t& id = base::grown_to(function_ids_, function.index);
             if (id == 0) {
                 // pprof adds up all functions of one name, whatever their files.
-                id = writer_.add_function(labels_.short_label_of(function), function.file,
-                                          function.line);
+                id = writer_.add_function(labels_.short_label_of(function),
+                                          function.symbol.empty() ? "" : function.name,
+                                          function.file, function.line);
             }
             location = writer_.add_location(id, site.line);
         }
         return location;
     }
 
-    void write_sample(Figures figures, bool is_sampled)
+    void write_sample(Figures figures, const CallTree::Root& root)
     {
-        if (is_mixed_ && !is_sampled) {
+        if (is_mixed_ && !root.is_sampled) {
             figures.traced_ns = std::exchange(figures.time_ns, 0);
+        }
+        if (!root.has(Metric::Cpu) || (is_mixed_ && !root.is_sampled)) {
+            figures.cpu_ns = 0;
         }
         values_.clear();
         for (const auto member : members_) {
@@ -144,7 +148,7 @@ private:
         } else {
             stack_.push_back(location_of(node.site));
         }
-        write_sample({node.own, node.calls.calls}, root.is_sampled);
+        write_sample({node.own, node.calls.calls}, root);
         return true;
     }
 
@@ -153,20 +157,20 @@ private:
         if (levels_too_deep_ > 0) {
             --levels_too_deep_;
         } else if (node.site.function) {
-            write_deeper_calls();
+            write_deeper_calls(tree_.roots()[node.root]);
             stack_.pop_back();
         }
     }
 
-    void write_deeper_calls()
+    void write_deeper_calls(const CallTree::Root& root)
     {
         for (const auto& [location, figures] : std::exchange(deeper_calls_, {})) {
             if (gap_location_ == 0) {
                 gap_location_ =
-                    writer_.add_location(writer_.add_function("[deeper calls]", "", 0), 0);
+                    writer_.add_location(writer_.add_function("[deeper calls]", "", "", 0), 0);
             }
             stack_.insert(stack_.end(), {gap_location_, location});
-            write_sample(figures, false);
+            write_sample(figures, root);
             stack_.resize(deepest_call);
         }
     }

@@ -45,7 +45,7 @@ namespace line_field {
 enum : std::uint8_t { FunctionId = 1, Line = 2 };
 }
 namespace function {
-enum : std::uint8_t { Id = 1, Name = 2, Filename = 4, StartLine = 5 };
+enum : std::uint8_t { Id = 1, Name = 2, SystemName = 3, Filename = 4, StartLine = 5 };
 }
 
 constexpr std::uint64_t only_mapping = 1;
@@ -121,15 +121,18 @@ void ProfileWriter::add_comment(std::string_view comment)
 }
 
 // With a `system_name` too, pprof would take the name for C++ and strip `<module>` to nothing.
-std::uint64_t ProfileWriter::add_function(std::string_view name, std::string_view file,
-                                          std::int64_t line)
+std::uint64_t ProfileWriter::add_function(std::string_view name, std::string_view whole_name,
+                                          std::string_view file, std::int64_t line)
 {
     const std::int64_t name_index = intern(name);
+    // pprof shortens a name by its own rules if the two are equal.
+    const std::int64_t whole_index = intern(whole_name == name ? "" : whole_name);
     const std::int64_t file_index = intern(file);
     pbf_writer top{pending_};
     pbf_writer message{top, profile::Function};
     message.add_uint64(function::Id, ++functions_);
     message.add_int64(function::Name, name_index);
+    message.add_int64(function::SystemName, whole_index);
     message.add_int64(function::Filename, file_index);
     message.add_int64(function::StartLine, line);
     return functions_;

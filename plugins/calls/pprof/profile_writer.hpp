@@ -28,7 +28,8 @@ public:
     void set_time(std::int64_t begin_ns, std::int64_t duration_ns);
     void add_comment(std::string_view comment);
     /// These two return an id, which is never 0.
-    std::uint64_t add_function(std::string_view name, std::string_view file, std::int64_t line);
+    std::uint64_t add_function(std::string_view name, std::string_view whole_name,
+                               std::string_view file, std::int64_t line);
     std::uint64_t add_location(std::uint64_t function_id, std::int64_t line);
     /// `locations` has the outermost first, and `values` one for each sample type.
     void add_sample(std::span<const std::uint64_t> locations, std::span<const std::int64_t> values,

@@ -50,6 +50,8 @@ std::vector<Field> fields_of(const FunctionRow& row, const Report& report)
     if (report.has_source) {
         fields.push_back(row.source ? Field{"source", *row.source} : Field{"source"});
     }
+    fields.push_back(if_known("label", report.grouping != analysis::Grouping::File,
+                              std::string_view{row.label}));
     return fields;
 }
 

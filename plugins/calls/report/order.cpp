@@ -50,8 +50,12 @@ void sort_functions(Report& report, Order order, bool weighs_by_metric)
     const bool has_names = report.grouping != analysis::Grouping::File;
     const auto key = [&](const FunctionRow& named, const FunctionRow& ranked) {
         const analysis::Function& function = *named.function;
-        return std::tuple{rank(ranked), has_names ? std::string_view{function.name} : "",
-                          std::string_view{function.file}, function.kind, named.line};
+        return std::tuple{rank(ranked),
+                          has_names ? std::string_view{function.qualified_name} : "",
+                          has_names ? std::string_view{function.name} : "",
+                          std::string_view{function.file},
+                          function.kind,
+                          named.line};
     };
     std::ranges::sort(report.functions, [&](const FunctionRow& one, const FunctionRow& other) {
         return key(one, other) < key(other, one);

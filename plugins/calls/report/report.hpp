@@ -30,6 +30,8 @@ struct FunctionRow {
     /// Its calls that have no exit, and their part of `totals.total_ns`.
     std::uint64_t in_flight = 0;
     std::uint64_t in_flight_ns = 0;
+    /// Only JSON and CSV have it here.
+    std::string label;
 
     bool is_traced() const { return function->kind == analysis::FunctionKind::Traced; }
 };

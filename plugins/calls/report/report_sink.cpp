@@ -94,6 +94,12 @@ report::Report& ReportSink::make_report(std::optional<std::uint64_t> quiet_ns)
     report.is_complete = is_complete();
     report.has_source = shows_source_;
     sort_functions(report, order_, metric_ && metric_ != analysis::Metric::Time);
+    if (format_ != Format::Text) {
+        analysis::UniqueNames labels{spans().catalog()};
+        for (report::FunctionRow& row : report.functions) {
+            row.label = labels.short_label_of(*row.function);
+        }
+    }
     if (shows_source_) {
         read_source(report);
     }

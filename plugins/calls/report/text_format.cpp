@@ -226,10 +226,9 @@ private:
     {
         const std::string values = fmt::format(
             "({}{}{})", row.args, row.args.empty() || row.kwargs.empty() ? "" : ", ", row.kwargs);
-        // A demangled name has its parameters already.
-        const bool is_whole = values == "()" && row.function->name.find('(') != std::string::npos;
         write_line(fmt::format("  {}{}", labels_.short_label_of(*row.function),
-                               is_whole ? "" : values.c_str()));
+                               shows_arguments(*row.function, row.args, row.kwargs) ? values.c_str()
+                                                                                    : ""));
         write_line(fmt::format("      since {} on thread {}{}", instant(row.started),
                                analysis::label_of(*row.thread), explanation_of(row)));
         if (!row.callers.empty()) {

@@ -70,11 +70,14 @@ void EventChooser::begin(const analysis::Span& span, Undecided call)
         return;
     }
     const analysis::Thread& thread = *span.track->thread;
+    const model::SourceLocation called_at =
+        span.called_at ? *span.called_at : model::SourceLocation{};
     output_.add({*thread.process->origin, span.begin},
                 events::ExpandedEntry{ids_.id_of(span), thread.name, span.function->name, span.args,
                                       span.kwargs, span.cpu, span.function->file, span.source_line,
                                       thread.given_name ? std::string_view{*thread.given_name} : "",
-                                      span.lane},
+                                      span.lane, span.function->symbol, called_at.file,
+                                      called_at.line},
                 call);
 }
 
@@ -165,7 +168,7 @@ void EventChooser::on_depth_entry(const Stamp&, const model::DepthEntry& entry)
 void EventChooser::on_sample(const Stamp& stamp, const model::Sample& sample)
 {
     model::Sample kept = sample;
-    const bool is_kept = selection_.samples.select(stamp.origin, kept);
+    const bool is_kept = selection_.samples.select(stamp, kept);
     fate_ = {is_kept, {}, 1 + sample.frames.size(), &selection_.samples.choice(), kept};
 }
 
@@ -207,6 +210,11 @@ void EventChooser::on_process_end(const Stamp& stamp, const model::ProcessEnd& e
 void EventChooser::on_unrecorded(const Stamp& stamp, const model::Unrecorded& unrecorded)
 {
     pass(stamp, unrecorded, true);
+}
+
+void EventChooser::on_recorder_option(const Stamp& stamp, const model::RecorderOption& option)
+{
+    pass(stamp, option, true);
 }
 
 void EventChooser::on_loss(const Stamp& stamp, const model::Loss& loss)

@@ -15,7 +15,7 @@ namespace babelcall::plugin {
 /// says of threads and processes.
 using NamedEvent =
     std::variant<events::ExpandedEntry, model::CallExit, events::MissingRecords, model::ProcessEnd,
-                 model::ProcessStart, model::ThreadEnd, model::Unrecorded>;
+                 model::ProcessStart, model::ThreadEnd, model::Unrecorded, model::RecorderOption>;
 
 /// The number of the call whose entry an event is, if that call's fate is still to come.
 using Undecided = std::optional<std::uint64_t>;
@@ -73,6 +73,7 @@ public:
     void on_process_start(const Stamp& stamp, const model::ProcessStart& start) override;
     void on_process_end(const Stamp& stamp, const model::ProcessEnd& end) override;
     void on_unrecorded(const Stamp& stamp, const model::Unrecorded& unrecorded) override;
+    void on_recorder_option(const Stamp& stamp, const model::RecorderOption& option) override;
     void on_loss(const Stamp& stamp, const model::Loss& loss) override;
 
 private:

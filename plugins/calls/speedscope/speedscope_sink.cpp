@@ -115,8 +115,12 @@ void SpeedscopeSink::write_profiles()
     }
     json_.key("profiles");
     json_.open('[');
-    // Tasks wait side by side, so their times have no order.
-    const bool has_order = !sequence_.has_given_up() && metric_ != analysis::Metric::Await;
+    // Tasks wait side by side, so their times have no order. The order of calls includes their
+    // waits.
+    const bool has_order =
+        !sequence_.has_given_up() && metric_ != analysis::Metric::Await &&
+        (metric_ != analysis::Metric::Cpu ||
+         std::ranges::none_of(tree_.roots(), &analysis::CallTree::Root::has_waits));
     has_order ? write_in_order(totals) : write_summed(totals);
     // A thread that weighs nothing is left out, but speedscope needs one profile.
     std::erase(totals, 0);
@@ -195,6 +199,7 @@ void SpeedscopeSink::write_step(const StackSequence::Step& step)
         json_.member("at", position_);
     });
     output().end_record();
+    size_.check(output().size(), log());
 }
 
 void SpeedscopeSink::close_profile()

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "components/call_tree_sink.hpp"
+#include "components/timeline_size.hpp"
 #include "speedscope/stack_sequence.hpp"
 #include "text/json_writer.hpp"
 
@@ -34,6 +35,10 @@ private:
     void on_track_idle(const analysis::Track& track) override { tree_.on_track_idle(track); }
     void on_sample(const analysis::PlacedSample& sample) override;
     void on_await(const analysis::Await& await) override { tree_.on_await(await); }
+    void on_recorder_option(const model::Stamp& stamp, const model::RecorderOption& option) override
+    {
+        tree_.on_recorder_option(stamp, option);
+    }
     void write_view() override;
 
     void note_line(const analysis::Function& function, std::int64_t line);
@@ -59,6 +64,7 @@ private:
     text::JsonWriter json_{output().buffer(), {.levels_with_lines = 3}};
     /// How far the profile that is being written has come.
     std::uint64_t position_ = 0;
+    components::TimelineSize size_;
 };
 
 } // namespace babelcall::plugin

@@ -3,18 +3,12 @@
 #include <fmt/format.h>
 
 #include "analysis/display_names.hpp"
-#include "base/arithmetic.hpp"
 #include "base/grown_to.hpp"
 #include "base/time.hpp"
 #include "text/escape.hpp"
 
 namespace babelcall::plugin {
 namespace {
-
-/// Processes without a usable pid are numbered from here, above any real one.
-constexpr std::int64_t first_made_up_pid = 1'000'000'000;
-/// Perfetto misnests deeper slices, without a word.
-constexpr std::uint32_t most_levels = 512;
 
 void append_number(std::string& out, std::uint64_t number)
 {
@@ -48,7 +42,7 @@ void write_for_perfetto(io::Output& output, std::string_view json)
 
 // What every slice has is appended as ready JSON, which is faster than escaping each key anew.
 
-TraceEventSink::TraceEventSink(const bt2::Setup& setup) : SpanSink{setup, *this}
+TraceEventSink::TraceEventSink(const bt2::Setup& setup) : SliceSink{setup}
 {
     json_.open('{');
     json_.key("traceEvents");
@@ -92,7 +86,7 @@ void TraceEventSink::release_text()
     analysis::DeferredText::fill_gaps(
         held_.text(), spans().catalog(),
         [&](std::string_view part) { write_for_perfetto(output(), part); },
-        [&](const analysis::Function& function) {
+        [&](const analysis::Function& function, char) {
             std::string& members = members_by_function_[function.index].label;
             if (members.empty()) {
                 members = fmt::format(R"("cat":"{}","name":)", analysis::name_of(function.kind));
@@ -123,48 +117,26 @@ void TraceEventSink::write_name(std::string_view kind, std::int64_t pid, std::ui
     close_event();
 }
 
-// A profile and a call trace of one process share its row, unless their hosts differ.
-TraceEventSink::ProcessRow& TraceEventSink::row_of(const analysis::Process& process)
+void TraceEventSink::name_process(std::int64_t pid, std::string_view name)
 {
-    ProcessRow& row = base::grown_to(rows_by_process_, process.index);
-    if (row.pid != 0) {
-        return row;
-    }
-    const std::string_view host = process.origin->hostname;
-    row.pid = process.pid.value_or(0);
-    const auto [known, is_new] = hosts_by_pid_.try_emplace(row.pid, host);
-    if (known->second.empty()) {
-        known->second = host;
-    }
-    if (row.pid <= 0 || row.pid >= first_made_up_pid || (!host.empty() && host != known->second)) {
-        row.pid = first_made_up_pid + process.index;
-    } else if (!is_new) {
-        return row;
-    }
-    write_name("process_name", row.pid, 0, analysis::label_of(process));
-    return row;
+    write_name("process_name", pid, 0, name);
 }
 
-TraceEventSink::TrackRow& TraceEventSink::row_of(const analysis::Track& track)
+void TraceEventSink::name_row(const Row& row, std::string_view name)
 {
-    TrackRow& row = base::grown_to(rows_by_track_, track.index);
-    if (row.members.empty()) {
-        const std::int64_t pid = row_of(*track.thread->process).pid;
-        const std::uint32_t tid = row_numbers_.claim(track);
-        row.members = fmt::format(R"("pid":{},"tid":{})", pid, tid);
-        write_name("thread_name", pid, tid, analysis::label_of(track));
-    }
-    return row;
+    base::grown_to(rows_, row.tid).members = fmt::format(R"("pid":{},"tid":{})", row.pid, row.tid);
+    write_name("thread_name", row.pid, row.tid, name);
 }
 
-void TraceEventSink::open_slice(std::string_view phase_member, TrackRow& row, std::int64_t time,
+void TraceEventSink::open_slice(std::string_view phase_member, const Row& row, std::int64_t time,
                                 const analysis::Function& function)
 {
+    auto& [members, next_ts] = rows_[row.tid];
     // Among equal times, speedscope ignores the order of the file.
-    const std::uint64_t ts = std::max(ts_of(time), row.next_ts);
-    row.next_ts = ts + 1;
+    const std::uint64_t ts = std::max(ts_of(time), next_ts);
+    next_ts = ts + 1;
     open_event(phase_member, ts);
-    json_.start_item() += row.members;
+    json_.start_item() += members;
     const std::string& label = base::grown_to(members_by_function_, function.index).label;
     if (label.empty()) {
         analysis::DeferredText::append_gap(json_.start_item(), function);
@@ -174,32 +146,43 @@ void TraceEventSink::open_slice(std::string_view phase_member, TrackRow& row, st
     }
 }
 
-void TraceEventSink::open_instant(const TrackRow* row, std::uint64_t ts, std::string_view category,
-                                  std::string_view name)
+void TraceEventSink::add_instant(const Instant& instant)
 {
-    if (row) {
+    const std::uint64_t ts = instant.time ? ts_of(*instant.time) : latest_ts_;
+    if (const Row* const row = instant.row) {
         // It stays within the slice that is open, even if that was delayed.
-        open_event(R"("ph":"i")", std::max(ts + 1, row->next_ts) - 1);
-        json_.start_item() += row->members;
+        open_event(R"("ph":"i")", std::max(ts + 1, rows_[row->tid].next_ts) - 1);
+        json_.start_item() += rows_[row->tid].members;
         // On its own row, an instant is a slice like any other.
         json_.member("s", row->depth < most_levels ? "t" : "p");
     } else {
         open_event(R"("ph":"i")", ts);
         json_.start_item() += R"("pid":0,"tid":0,"s":"g")";
     }
-    json_.member("cat", category);
-    json_.member("name", name);
+    json_.member("cat", instant.category);
+    json_.member("name", instant.name);
+    if (!instant.details.empty()) {
+        write_args([&] {
+            for (const Detail& detail : instant.details) {
+                std::visit([&](auto value) { json_.member(detail.key, value); }, detail.value);
+            }
+        });
+    }
+    close_event();
 }
 
 void TraceEventSink::write_location(const analysis::Span& span)
 {
-    if (!span.function->file.empty()) {
-        std::string& member = members_by_function_[span.function->index].file;
-        if (member.empty()) {
-            member = R"("file":)";
-            text::append_json_string(member, span.function->file);
+    const analysis::Function& function = *span.function;
+    if (!function.file.empty() || !function.symbol.empty()) {
+        std::string& details = members_by_function_[function.index].details;
+        if (details.empty()) {
+            text::append_json_string(details = R"("file":)", function.file);
+            if (!function.symbol.empty()) {
+                text::append_json_string(details += R"(,"function":)", function.name);
+            }
         }
-        json_.start_item() += member;
+        json_.start_item() += details;
     }
     if (span.source_line > 0) {
         append_number(json_.start_item() += R"("line":)",
@@ -207,24 +190,8 @@ void TraceEventSink::write_location(const analysis::Span& span)
     }
 }
 
-void TraceEventSink::write_exit(bool has_raised, std::string_view value)
+void TraceEventSink::begin_slice(const Row& row, const analysis::Span& span)
 {
-    json_.start_item() +=
-        has_raised ? R"("outcome":"raised","exception":)" : R"("outcome":"returned","result":)";
-    text::append_json_string(held_.text(), value);
-}
-
-void TraceEventSink::on_begin(const analysis::Span& span)
-{
-    TrackRow& row = row_of(*span.track);
-    if (row.depth++ >= most_levels) {
-        if (row.cut_slices++ == 0) {
-            open_instant(&row, ts_of(span.begin), "cut", "deeper slices are cut");
-            close_event();
-        }
-        ++cut_slices_;
-        return;
-    }
     open_slice(R"("ph":"B")", row, span.begin, *span.function);
     if (span.is_call()) {
         write_args([&] {
@@ -242,12 +209,9 @@ void TraceEventSink::on_begin(const analysis::Span& span)
     close_event();
 }
 
-void TraceEventSink::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
+void TraceEventSink::end_slice(const Row& row, const analysis::Span& span,
+                               const analysis::SpanEnd& end)
 {
-    TrackRow& row = row_of(*span.track);
-    if (--row.depth >= most_levels) {
-        return;
-    }
     open_slice(R"("ph":"E")", row, end.time, *span.function);
     write_args([&] {
         if (!span.is_call()) {
@@ -255,7 +219,10 @@ void TraceEventSink::on_end(const analysis::Span& span, const analysis::SpanEnd&
             // begin a part of the name, and no longer add up the function.
             write_location(span);
         } else if (end.is_exit()) {
-            write_exit(end.outcome == analysis::SpanOutcome::Raised, end.value);
+            json_.start_item() += end.outcome == analysis::SpanOutcome::Raised
+                                      ? R"("outcome":"raised","exception":)"
+                                      : R"("outcome":"returned","result":)";
+            text::append_json_string(held_.text(), end.value);
         } else {
             json_.member("outcome",
                          end.outcome == analysis::SpanOutcome::Cut ? "cut" : "unfinished");
@@ -264,74 +231,23 @@ void TraceEventSink::on_end(const analysis::Span& span, const analysis::SpanEnd&
             append_number(json_.start_item() += R"("duration_ns":)", end.duration_ns);
         }
         if (row.cut_slices > 0) {
-            json_.member("slices_cut_below", std::exchange(row.cut_slices, 0));
+            json_.member("slices_cut_below", row.cut_slices);
         }
     });
     close_event();
 }
 
-void TraceEventSink::on_orphan_exit(const model::Stamp& stamp, const analysis::Track* track,
-                                    const model::CallExit& exit)
-{
-    open_instant(track ? &row_of(*track) : nullptr, ts_of(stamp.time), "orphan", exit.function);
-    write_args([&] {
-        write_exit(exit.outcome == model::Outcome::Raised, exit.value);
-        if (exit.has_duration) {
-            json_.member("duration_ns", exit.duration_ns);
-        }
-    });
-    close_event();
-}
-
-void TraceEventSink::on_instant_event(const analysis::Track& track, std::int64_t time,
-                                      const model::InstantEvent& mark)
-{
-    open_instant(&row_of(track), ts_of(time), "mark", mark.name);
-    write_args([&] { json_.member("text", mark.text); });
-    close_event();
-}
-
-void TraceEventSink::write_counter(const ProcessRow& row, std::int64_t time)
+void TraceEventSink::count_memory(std::int64_t pid, std::int64_t time, std::int64_t bytes)
 {
     open_event(R"("ph":"C")", ts_of(time));
-    json_.member("pid", row.pid);
+    json_.member("pid", pid);
     json_.start_item() += R"("tid":0,"name":"memory")";
-    write_args([&] { json_.member("bytes", row.memory_bytes); });
+    write_args([&] { json_.member("bytes", bytes); });
     close_event();
 }
 
-void TraceEventSink::on_sample(const analysis::PlacedSample& sample)
+void TraceEventSink::write_rest()
 {
-    if (sample.record.memory_bytes == 0) {
-        return;
-    }
-    ProcessRow& row = row_of(*sample.track.thread->process);
-    if (!std::exchange(row.has_counter, true)) {
-        write_counter(row, sample.begin);
-    }
-    row.memory_bytes = base::saturating_add(row.memory_bytes, sample.record.memory_bytes);
-    write_counter(row, sample.end);
-}
-
-void TraceEventSink::on_loss(const model::Stamp&, const model::Loss& loss)
-{
-    open_instant(nullptr, ts_of(loss.until), "loss", "discarded");
-    write_args([&] { json_.member(loss.whole_packets ? "packets" : "events", loss.count); });
-    close_event();
-}
-
-void TraceEventSink::write_view()
-{
-    components::warn_of_missing_spans(log(), spans());
-    if (cut_slices_ > 0) {
-        log().warning("Cut {} slice(s) below depth {}, which Perfetto would misnest. "
-                      "sink.calls.speedscope and sink.calls.tracecompass keep them",
-                      cut_slices_, most_levels);
-    }
-    if (!is_complete()) {
-        open_instant(nullptr, latest_ts_, "incomplete", "input stopped early");
-        close_event();
-    }
     json_.close(']');
     json_.member("displayTimeUnit", "ns");
     json_.key("otherData");

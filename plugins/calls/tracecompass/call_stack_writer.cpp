@@ -47,14 +47,14 @@ CallStackWriter::Row& CallStackWriter::row_of(const analysis::Track& track)
 
 template <typename PutDetails>
 void CallStackWriter::enqueue(const analysis::Track& track, std::int64_t time,
-                              std::uint32_t function, Step::Kind kind, PutDetails&& put_details)
+                              std::uint32_t function, ust::EventId id, PutDetails&& put_details)
 {
     // Trace Compass cannot place a time before the epoch.
     Step step{static_cast<std::uint64_t>(std::max<std::int64_t>(time, 0)), track.index, function,
-              kind};
+              id};
     TrackClock& clock = row_of(track).queued;
     step.time = clock.earliest(step);
-    clock.advance(kind, step.time);
+    clock.advance(step, step.time);
     queue_.push(step, put_details);
     if (queue_.is_full()) {
         queue_.pop_earlier_half(std::bind_front(&CallStackWriter::write, this));
@@ -66,22 +66,28 @@ void CallStackWriter::enqueue(const analysis::Track& track, std::int64_t time,
 
 void CallStackWriter::begin(const analysis::Span& span)
 {
+    const std::size_t known = symbols_.count();
     symbols_.note_use(span, row_of(*span.track).pid);
-    enqueue(*span.track, span.begin, span.function->index, Step::Kind::Entry,
-            [&](ctf::Buffer& out) { ust::put_entry_details(out, span); });
+    // A demangled function's first entry has its whole name.
+    const bool is_brief = ust::is_brief(span.args) && ust::is_brief(span.kwargs) &&
+                          (symbols_.count() == known || span.function->symbol.empty());
+    const ust::EventId id = is_brief ? ust::BriefEntry : ust::FunctionEntry;
+    enqueue(*span.track, span.begin, span.function->index, id,
+            [&](ctf::Buffer& out) { ust::put_entry_details(out, span, id); });
 }
 
 void CallStackWriter::end(const analysis::Span& span, const analysis::SpanEnd& end)
 {
     symbols_.add_cost(*span.function, base::elapsed(span.begin, end.time));
-    enqueue(*span.track, end.time, span.function->index, Step::Kind::Exit,
-            [&](ctf::Buffer& out) { ust::put_exit_details(out, end); });
+    const ust::EventId id = ust::is_brief(end.value) ? ust::BriefExit : ust::FunctionExit;
+    enqueue(*span.track, end.time, span.function->index, id,
+            [&](ctf::Buffer& out) { ust::put_exit_details(out, end, id); });
 }
 
 void CallStackWriter::mark(const analysis::Track& track, std::int64_t time,
                            const model::InstantEvent& mark)
 {
-    enqueue(track, time, 0, Step::Kind::Mark,
+    enqueue(track, time, 0, ust::Mark,
             [&](ctf::Buffer& out) { ust::put_mark_details(out, mark.name, mark.text); });
 }
 
@@ -96,7 +102,7 @@ void CallStackWriter::mark_input_stopped_early()
         ctf::Buffer details;
         ust::put_mark_details(details, "input stopped early", "");
         const auto track = static_cast<std::uint32_t>(latest - rows_.begin());
-        write({last_time_, track, 0, Step::Kind::Mark}, details.bytes());
+        write({last_time_, track, 0, ust::Mark}, details.bytes());
     }
 }
 
@@ -112,19 +118,18 @@ void CallStackWriter::write(const Step& step, std::string_view details)
         time = std::max(time, row.stream->time);
     }
     row.stream->time = time;
-    row.written.advance(step.kind, time);
+    row.written.advance(step, time);
     first_time_ = std::min(first_time_, time);
     last_time_ = std::max(last_time_, time);
 
-    ust::EventId id = ust::Mark;
     std::string_view start;
-    if (step.kind != Step::Kind::Mark) {
+    if (step.id != ust::Mark) {
         const Symbols::Symbol& symbol = symbols_[step.function];
-        const bool is_entry = step.kind == Step::Kind::Entry;
-        id = is_entry ? ust::FunctionEntry : ust::FunctionExit;
-        start = is_entry ? symbol.entry_start : symbol.exit_start;
+        start = step.is_entry() ? symbol.entry_start : symbol.exit_start;
     }
-    row.stream->writer.write_event(id, time, [&](ctf::Buffer& out) {
+    constexpr std::size_t usual_header_size = 4;
+    size_ += usual_header_size + row.context.size() + start.size() + details.size();
+    row.stream->writer.write_event(step.id, time, [&](ctf::Buffer& out) {
         out.put_bytes(row.context);
         out.put_bytes(start);
         out.put_bytes(details);

@@ -32,6 +32,8 @@ public:
     void finish(Naming naming, const analysis::Catalog& catalog);
 
     std::size_t function_count() const { return symbols_.count(); }
+    /// About how many bytes have been written.
+    std::uint64_t size() const { return size_; }
 
 private:
     /// Keeps the steps of a track in order, and each span at least 1 ns long, since Trace Compass
@@ -39,13 +41,13 @@ private:
     struct TrackClock {
         std::uint64_t earliest(const Step& step) const
         {
-            return std::max({step.time, time, step.kind == Step::Kind::Exit ? earliest_exit : 0});
+            return std::max({step.time, time, step.is_exit() ? earliest_exit : 0});
         }
 
-        void advance(Step::Kind kind, std::uint64_t new_time)
+        void advance(const Step& step, std::uint64_t new_time)
         {
             time = new_time;
-            earliest_exit = kind == Step::Kind::Entry ? time + 1 : earliest_exit;
+            earliest_exit = step.is_entry() ? time + 1 : earliest_exit;
         }
 
         std::uint64_t time = 0;
@@ -63,7 +65,7 @@ private:
     Row& row_of(const analysis::Track& track);
     template <typename PutDetails>
     void enqueue(const analysis::Track& track, std::int64_t time, std::uint32_t function,
-                 Step::Kind kind, PutDetails&& put_details);
+                 ust::EventId id, PutDetails&& put_details);
     void write(const Step& step, std::string_view details);
     void write_names(Naming naming);
     void write_companions() const;
@@ -80,6 +82,7 @@ private:
     ctf::UniqueNames row_names_;
     std::uint64_t first_time_ = std::numeric_limits<std::uint64_t>::max();
     std::uint64_t last_time_ = 0;
+    std::uint64_t size_ = 0;
 };
 
 } // namespace babelcall::plugin

@@ -5,18 +5,20 @@
 #include <vector>
 
 #include "formats/ctf/buffer.hpp"
+#include "ust_events.hpp"
 
 namespace babelcall::plugin {
 
 /// An event of a track.
 struct Step {
-    enum class Kind : std::uint8_t { Entry, Exit, Mark };
-
     std::uint64_t time;
     std::uint32_t track;
     /// 0 for a mark.
     std::uint32_t function;
-    Kind kind;
+    ust::EventId id;
+
+    bool is_entry() const { return id == ust::FunctionEntry || id == ust::BriefEntry; }
+    bool is_exit() const { return id == ust::FunctionExit || id == ust::BriefExit; }
 };
 
 /// Holds back the latest steps, to pass them on in order of time. Equal times keep their order.

@@ -58,7 +58,7 @@ void Symbols::add_use(const analysis::Function& function, std::int32_t pid)
     if (!symbol.function) {
         symbol.function = &function;
         symbol.entry_start =
-            ust::entry_start(address_of(function.index), ust::label(function.name));
+            ust::entry_start(address_of(function.index), ust::label(function.qualified_name));
         symbol.exit_start = ust::exit_start(address_of(function.index));
         ++count_;
     }

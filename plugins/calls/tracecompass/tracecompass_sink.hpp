@@ -2,6 +2,7 @@
 
 #include "analysis/span_builder.hpp"
 #include "call_stack_writer.hpp"
+#include "components/timeline_size.hpp"
 #include "components/trace_sink.hpp"
 #include "events/message_decoder.hpp"
 
@@ -40,6 +41,7 @@ private:
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override
     {
         writer_.end(span, end);
+        size_.check(writer_.size(), log());
     }
     void on_orphan_exit(const model::Stamp&, const analysis::Track*,
                         const model::CallExit&) override
@@ -61,6 +63,7 @@ private:
     events::MessageDecoder reader_;
     std::uint64_t orphan_exits_ = 0;
     std::uint64_t losses_ = 0;
+    components::TimelineSize size_;
 };
 
 } // namespace babelcall::plugin

@@ -14,21 +14,25 @@ namespace {
 using ctf::Type;
 
 constexpr unsigned address_bytes = 4;
-constexpr unsigned length_bytes = 4;
+
+unsigned length_bytes(EventId id)
+{
+    return id == BriefEntry || id == BriefExit ? 1 : 4;
+}
 
 /// Trace Compass decodes bytes that are marked as UTF-8, but never a string.
-void add_text(std::vector<ctf::Member>& members, std::string_view name)
+void add_text(std::vector<ctf::Member>& members, std::string_view name, EventId id)
 {
     Type byte = Type::integer(1);
     byte.is_utf8 = true;
     const std::string length = fmt::format("__{}_length", name);
-    members.push_back({length, Type::integer(length_bytes)});
+    members.push_back({length, Type::integer(length_bytes(id))});
     members.push_back({fmt::format("_{}", name), Type::sequence(byte, length)});
 }
 
-void put_text(ctf::Buffer& out, std::string_view text)
+void put_text(ctf::Buffer& out, std::string_view text, EventId id)
 {
-    out.put_integer(text.size(), length_bytes);
+    out.put_integer(text.size(), length_bytes(id));
     out.put_bytes(text);
 }
 
@@ -37,15 +41,19 @@ Type address_type()
     return Type::integer(address_bytes, false, 16);
 }
 
-Type entry_payload()
+Type entry_payload(EventId id)
 {
     std::vector<ctf::Member> members{{"_addr", address_type()}, {"_name", Type::string()}};
-    add_text(members, "args");
-    add_text(members, "kwargs");
+    add_text(members, "args", id);
+    add_text(members, "kwargs", id);
+    if (id == FunctionEntry) {
+        add_text(members, "function", id);
+        add_text(members, "symbol", id);
+    }
     return Type::structure(std::move(members));
 }
 
-Type exit_payload()
+Type exit_payload(EventId id)
 {
     using enum analysis::SpanOutcome;
     Type outcome = Type::integer(1);
@@ -56,15 +64,15 @@ Type exit_payload()
         outcome.labels.push_back({name, number, number});
     }
     std::vector<ctf::Member> members{{"_addr", address_type()}, {"_outcome", outcome}};
-    add_text(members, "value");
+    add_text(members, "value", id);
     return Type::structure(std::move(members));
 }
 
 Type mark_payload()
 {
     std::vector<ctf::Member> members;
-    add_text(members, "name");
-    add_text(members, "text");
+    add_text(members, "name", Mark);
+    add_text(members, "text", Mark);
     return Type::structure(std::move(members));
 }
 
@@ -100,8 +108,11 @@ ctf::StreamClass declare(ctf::TraceWriter& trace)
         event.payload = std::move(payload);
         trace.declare(event);
     };
-    declare_event(FunctionEntry, "lttng_ust_cyg_profile:func_entry", entry_payload());
-    declare_event(FunctionExit, "lttng_ust_cyg_profile:func_exit", exit_payload());
+    for (const auto& [entry, exit] :
+         {std::pair{FunctionEntry, FunctionExit}, std::pair{BriefEntry, BriefExit}}) {
+        declare_event(entry, "lttng_ust_cyg_profile:func_entry", entry_payload(entry));
+        declare_event(exit, "lttng_ust_cyg_profile:func_exit", exit_payload(exit));
+    }
     declare_event(BinaryInfo, "lttng_ust_statedump:bin_info", binary_info_payload());
     declare_event(Mark, "mark", mark_payload());
     return stream;
@@ -151,10 +162,14 @@ std::string entry_start(std::uint32_t address, std::string_view function_label)
     return std::string{out.bytes()};
 }
 
-void put_entry_details(ctf::Buffer& out, const analysis::Span& span)
+void put_entry_details(ctf::Buffer& out, const analysis::Span& span, EventId id)
 {
-    put_text(out, span.args);
-    put_text(out, span.kwargs);
+    put_text(out, span.args, id);
+    put_text(out, span.kwargs, id);
+    if (id == FunctionEntry) {
+        put_text(out, span.function->symbol.empty() ? "" : span.function->name, id);
+        put_text(out, span.function->symbol, id);
+    }
 }
 
 std::string exit_start(std::uint32_t address)
@@ -164,16 +179,16 @@ std::string exit_start(std::uint32_t address)
     return std::string{out.bytes()};
 }
 
-void put_exit_details(ctf::Buffer& out, const analysis::SpanEnd& end)
+void put_exit_details(ctf::Buffer& out, const analysis::SpanEnd& end, EventId id)
 {
     out.put_integer(static_cast<std::uint64_t>(end.outcome), 1);
-    put_text(out, end.value);
+    put_text(out, end.value, id);
 }
 
 void put_mark_details(ctf::Buffer& out, std::string_view name, std::string_view text)
 {
-    put_text(out, name);
-    put_text(out, text);
+    put_text(out, name, Mark);
+    put_text(out, text, Mark);
 }
 
 std::string binary_info(std::uint32_t address, std::uint64_t size, std::string_view path)

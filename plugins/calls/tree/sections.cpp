@@ -47,7 +47,7 @@ void Sections::write()
                 }
                 output_.buffer() += text.substr(whole);
             },
-            write_place_);
+            fill_gap_);
     }
     runs_.clear();
     tracks_.clear();

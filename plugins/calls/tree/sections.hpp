@@ -14,13 +14,13 @@ namespace babelcall::plugin {
 class Sections {
 public:
     using WriteHeading = std::function<void(const analysis::Track*)>;
-    using WritePlace = std::function<void(const analysis::Function&)>;
+    using FillGap = std::function<void(const analysis::Function&, char part)>;
 
-    /// `write_place` fills the gaps in the lines.
+    /// `fill_gap` fills the gaps in the lines.
     Sections(const analysis::Catalog& catalog, io::Output& output, WriteHeading write_heading,
-             WritePlace write_place)
-        : catalog_{catalog}, output_{output}, write_heading_{std::move(write_heading)},
-          write_place_{std::move(write_place)}
+             FillGap fill_gap)
+        : catalog_{catalog}, output_{output},
+          write_heading_{std::move(write_heading)}, fill_gap_{std::move(fill_gap)}
     {}
 
     /// Append one line to this, then call `end_line`.
@@ -42,7 +42,7 @@ private:
     const analysis::Catalog& catalog_;
     io::Output& output_;
     WriteHeading write_heading_;
-    WritePlace write_place_;
+    FillGap fill_gap_;
     analysis::DeferredText held_{std::size_t{16} << 20};
     std::vector<Run> runs_;
     /// By section, for those that have runs.

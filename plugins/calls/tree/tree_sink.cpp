@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t duration_columns = 8;
 /// Deeper lines give their depth as a number, or the output would grow as its square.
 constexpr std::size_t deepest_indent = 48;
+/// Calls fold if each has up to half as many lines.
+constexpr std::size_t lines_held = 256;
 
 bool wants_color(const bt2::Params& params, const io::Output& output)
 {
@@ -38,7 +40,7 @@ TreeSink::TreeSink(const bt2::Setup& setup)
                                                                                 output())},
       labels_{spans().catalog()}, sections_{spans().catalog(), output(),
                                             std::bind_front(&TreeSink::write_heading, this),
-                                            std::bind_front(&TreeSink::write_place, this)}
+                                            std::bind_front(&TreeSink::fill_gap, this)}
 {}
 
 void TreeSink::append(std::string& out, Style style, std::string_view text) const
@@ -83,8 +85,12 @@ void TreeSink::write_heading(const analysis::Track* track)
 }
 
 // A call has its arguments after its name, so its place shows only if it has a namesake.
-void TreeSink::write_place(const analysis::Function& function)
+void TreeSink::fill_gap(const analysis::Function& function, char part)
 {
+    if (part != Place) {
+        return append(output().buffer(), part == Name ? Style::Name : Style::Faint,
+                      labels_.distinct_name_of(function));
+    }
     const std::string_view place = labels_.place_of(function);
     const bool is_call = function.kind == analysis::FunctionKind::Traced;
     if (!place.empty() && (!is_call || labels_.has_namesake(function))) {
@@ -95,8 +101,9 @@ void TreeSink::write_place(const analysis::Function& function)
     }
 }
 
-std::string& TreeSink::start_line(std::string_view duration, std::size_t depth)
+std::string& TreeSink::start_line(std::optional<std::uint64_t> duration_ns, std::size_t depth)
 {
+    const std::string duration = duration_ns ? text::human_duration(*duration_ns) : "";
     std::string& out = sections_.text();
     // Room is left after `s`, so that the numbers line up.
     const std::size_t after = duration.ends_with(" s") ? 1 : 0;
@@ -109,26 +116,39 @@ std::string& TreeSink::start_line(std::string_view duration, std::size_t depth)
     return out;
 }
 
-std::size_t TreeSink::open_block(const analysis::Track& track, OpenSpans& open)
+void TreeSink::release(const analysis::Track& track, FoldedLines& lines, std::size_t kept)
 {
-    if (!open.waiting.empty()) {
-        start_line("", open.count - 1).append(open.waiting).append(" {");
-        open.waiting.clear();
+    using Kind = FoldedLines::Line::Kind;
+    while (lines.size() > kept) {
+        const FoldedLines::Line line = lines.take();
+        std::string& out = start_line(line.duration_ns, line.depth);
+        if (line.count > 1 && line.kind != Kind::Closing) {
+            out.append(text::human_count(line.count)).append(" × ");
+        }
+        out.append(line.text).append(line.kind == Kind::Opening ? " {" : "");
         sections_.end_line(&track);
     }
-    return open.count;
+}
+
+void TreeSink::release_oldest(const analysis::Track& track, FoldedLines& lines)
+{
+    if (lines.size() >= 2 * lines_held) {
+        release(track, lines, lines_held);
+    }
+}
+
+void TreeSink::on_track_idle(const analysis::Track& track)
+{
+    if (auto idle = tracks_.extract(&track)) {
+        release(track, idle.mapped(), 0);
+    }
 }
 
 void TreeSink::on_begin(const analysis::Span& span)
 {
-    OpenSpans& open = tracks_[span.track];
-    open_block(*span.track, open);
-    ++open.count;
-    std::string& out = open.waiting;
-    append(out, Style::Name, analysis::name_of(*span.function));
-    // A demangled name has its parameters already.
-    if (span.is_call() &&
-        (!span.call_id.empty() || span.function->name.find('(') == std::string::npos)) {
+    std::string out;
+    analysis::DeferredText::append_gap(out, *span.function, Name);
+    if (span.is_call() && shows_arguments(*span.function, span.args, span.kwargs)) {
         out += '(';
         append(out, Style::Plain, span.args);
         out += span.args.empty() || span.kwargs.empty() ? "" : ", ";
@@ -136,22 +156,23 @@ void TreeSink::on_begin(const analysis::Span& span)
         out += ')';
     }
     if (!span.is_call() || !span.function->file.empty()) {
-        analysis::DeferredText::append_gap(out, *span.function);
+        analysis::DeferredText::append_gap(out, *span.function, Place);
     }
+    if (span.called_at) {
+        append(out, Style::Faint, " at " + analysis::label_of(*span.called_at));
+    }
+    FoldedLines& lines = tracks_[span.track];
+    lines.open(std::move(out));
+    release_oldest(*span.track, lines);
 }
 
 void TreeSink::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
 {
-    OpenSpans& open = tracks_[span.track];
-    const bool is_timed = end.is_duration_recorded || end.outcome == analysis::SpanOutcome::Sampled;
-    std::string& out =
-        start_line(is_timed ? text::human_duration(end.duration_ns) : "", --open.count);
-    if (open.waiting.empty()) {
-        out += "} ";
-        append(out, Style::Faint, analysis::name_of(*span.function));
+    FoldedLines& lines = tracks_[span.track];
+    std::string out;
+    if (!lines.is_in_leaf()) {
+        analysis::DeferredText::append_gap(out = "} ", *span.function, ClosingName);
     }
-    out += open.waiting;
-    open.waiting.clear();
     if (end.is_exit()) {
         append_result(out, end.outcome == analysis::SpanOutcome::Raised, end.value);
     } else if (end.outcome == analysis::SpanOutcome::Unfinished) {
@@ -162,40 +183,47 @@ void TreeSink::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
                : end.state == analysis::Unfinished::ThreadEnded ? " ended with its thread"
                                                                 : " has no exit here");
     }
-    sections_.end_line(span.track);
+    const bool is_timed = end.is_duration_recorded || end.outcome == analysis::SpanOutcome::Sampled;
+    lines.close(out, is_timed ? std::optional{end.duration_ns} : std::nullopt, end.is_exit());
+    release_oldest(*span.track, lines);
 }
 
 void TreeSink::on_orphan_exit(const model::Stamp&, const analysis::Track* track,
                               const model::CallExit& exit)
 {
-    const std::size_t depth = track ? open_block(*track, tracks_[track]) : 0;
-    std::string& out =
-        start_line(exit.has_duration ? text::human_duration(exit.duration_ns) : "", depth);
+    std::string out;
     append(out, Style::Name, exit.function);
     append(out, Style::Unfinished, "(entry missing)");
     append_result(out, exit.outcome == model::Outcome::Raised, exit.value);
-    sections_.end_line(track);
+    const auto duration_ns = exit.has_duration ? std::optional{exit.duration_ns} : std::nullopt;
+    if (!track) {
+        start_line(duration_ns, 0) += out;
+        return sections_.end_line(nullptr);
+    }
+    tracks_[track].add(std::move(out), duration_ns);
+    release_oldest(*track, tracks_[track]);
 }
 
 void TreeSink::on_instant_event(const analysis::Track& track, std::int64_t,
                                 const model::InstantEvent& mark)
 {
-    std::string& out = start_line("", open_block(track, tracks_[&track]));
+    std::string out;
     append(out, Style::Faint, fmt::format("* {}{}", mark.name, mark.text.empty() ? "" : " "));
     append(out, Style::Plain, mark.text);
-    sections_.end_line(&track);
+    tracks_[&track].add(std::move(out), {});
+    release_oldest(track, tracks_[&track]);
 }
 
 void TreeSink::on_depth_entry(const model::Stamp&, const model::DepthEntry& entry)
 {
-    append(start_line("", static_cast<std::size_t>(std::max<std::int64_t>(entry.depth, 0))),
+    append(start_line({}, static_cast<std::size_t>(std::max<std::int64_t>(entry.depth, 0))),
            Style::Name, entry.function);
     sections_.end_line(nullptr);
 }
 
 void TreeSink::on_edge(const model::Stamp&, const model::Edge& edge)
 {
-    std::string& out = start_line("", 0);
+    std::string& out = start_line({}, 0);
     append(out, Style::Name, edge.caller);
     out += " calls ";
     append(out, Style::Name, edge.callee);
@@ -204,7 +232,7 @@ void TreeSink::on_edge(const model::Stamp&, const model::Edge& edge)
 
 void TreeSink::on_command_run(const model::Stamp&, const model::CommandRun& exec)
 {
-    std::string& out = start_line("", 0);
+    std::string& out = start_line({}, 0);
     out += '$';
     for (const std::string_view word : exec.command) {
         out += ' ';
@@ -219,7 +247,7 @@ void TreeSink::on_command_run(const model::Stamp&, const model::CommandRun& exec
 
 void TreeSink::on_loss(const model::Stamp&, const model::Loss& loss)
 {
-    append(start_line("", 0), Style::Unfinished,
+    append(start_line({}, 0), Style::Unfinished,
            fmt::format("The tracer discarded {} {}",
                        loss.count ? text::human_count(*loss.count) : "some",
                        loss.whole_packets ? "packets" : "events"));
@@ -229,14 +257,17 @@ void TreeSink::on_loss(const model::Stamp&, const model::Loss& loss)
 // Someone is watching a live input, and a call that has not returned yet is what they look for.
 void TreeSink::write_so_far()
 {
-    for (auto& [track, open] : tracks_) {
-        open_block(*track, open);
+    for (auto& [track, lines] : tracks_) {
+        release(*track, lines, 0);
     }
     sections_.write();
 }
 
 void TreeSink::write_view()
 {
+    for (auto& [track, lines] : tracks_) {
+        release(*track, lines, 0);
+    }
     if (sections_.is_empty()) {
         components::warn_of_missing_spans(log(), spans());
     }

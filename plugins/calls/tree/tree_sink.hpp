@@ -4,6 +4,7 @@
 
 #include "analysis/unique_names.hpp"
 #include "components/span_sink.hpp"
+#include "tree/folded_lines.hpp"
 #include "tree/sections.hpp"
 
 namespace babelcall::plugin {
@@ -30,11 +31,8 @@ public:
 private:
     enum class Style : std::uint8_t { Plain, Name, Faint, Value, Raised, Unfinished };
 
-    struct OpenSpans {
-        std::size_t count = 0;
-        /// The innermost, while it may still turn out to be a leaf.
-        std::string waiting;
-    };
+    /// What fills a gap.
+    enum Part : char { Name, ClosingName, Place };
 
     void on_begin(const analysis::Span& span) override;
     void on_end(const analysis::Span& span, const analysis::SpanEnd& end) override;
@@ -42,7 +40,7 @@ private:
                         const model::CallExit& exit) override;
     void on_instant_event(const analysis::Track& track, std::int64_t,
                           const model::InstantEvent& mark) override;
-    void on_track_idle(const analysis::Track& track) override { tracks_.erase(&track); }
+    void on_track_idle(const analysis::Track& track) override;
     void on_depth_entry(const model::Stamp&, const model::DepthEntry& entry) override;
     void on_edge(const model::Stamp&, const model::Edge& edge) override;
     void on_command_run(const model::Stamp&, const model::CommandRun& exec) override;
@@ -51,18 +49,18 @@ private:
     void write_view() override;
 
     void write_heading(const analysis::Track* track);
-    void write_place(const analysis::Function& function);
-    /// Prints the span that waits, now that it is known not to fit on one line. Returns how many
-    /// spans are open.
-    std::size_t open_block(const analysis::Track& track, OpenSpans& open);
-    std::string& start_line(std::string_view duration, std::size_t depth);
+    void fill_gap(const analysis::Function& function, char part);
+    /// Passes on the track's lines, but for the latest `kept`.
+    void release(const analysis::Track& track, FoldedLines& lines, std::size_t kept);
+    void release_oldest(const analysis::Track& track, FoldedLines& lines);
+    std::string& start_line(std::optional<std::uint64_t> duration_ns, std::size_t depth);
     void append(std::string& out, Style style, std::string_view text) const;
     void append_result(std::string& out, bool has_raised, std::string_view value) const;
 
     bool has_color_;
     analysis::UniqueNames labels_;
     Sections sections_;
-    absl::flat_hash_map<const analysis::Track*, OpenSpans> tracks_;
+    absl::flat_hash_map<const analysis::Track*, FoldedLines> tracks_;
 };
 
 } // namespace babelcall::plugin

@@ -24,10 +24,13 @@ void prepare_function_hooks(void)
 }
 
 static inline void put_entry(struct ThreadBuffer* buffer, uint64_t code_address,
-                             uintptr_t stack_pointer, const void* place, uint64_t ticks)
+                             uintptr_t stack_pointer, const void* place, const void* call_site,
+                             uint64_t ticks)
 {
     buffer->next[1] = code_address;
-    buffer->next[2] = (uint64_t)stack_pointer << PLACE_BITS | (uint16_t)(uintptr_t)place;
+    buffer->next[2] = stack_pointer;
+    buffer->next[3] = (uintptr_t)place;
+    buffer->next[4] = (uintptr_t)call_site;
     end_record(buffer, ENTRY_WORDS, RECORD_ENTRY, ticks);
 }
 
@@ -58,7 +61,7 @@ __attribute__((noinline)) static void enter_in_any_case(void* function, void* ca
         }
         struct ThreadBuffer* buffer = begin_record(ENTRY_WORDS, stack_pointer);
         if (buffer != NULL) {
-            put_entry(buffer, code_address, stack_pointer, place, read_ticks());
+            put_entry(buffer, code_address, stack_pointer, place, call_site, read_ticks());
         }
     }
     if (next_enter != NULL) {
@@ -89,7 +92,7 @@ HOOK void __cyg_profile_func_enter(void* function, void* call_site)
         struct ThreadBuffer* buffer =
             code_address != 0 ? begin_record_at_once(ENTRY_WORDS, stack_pointer) : NULL;
         if (__builtin_expect(buffer != NULL, 1)) {
-            put_entry(buffer, code_address, stack_pointer, place, read_ticks());
+            put_entry(buffer, code_address, stack_pointer, place, call_site, read_ticks());
             return;
         }
     }

@@ -44,10 +44,20 @@ Symbols::Saved SymbolFiles::save_function(File& file, std::uint64_t offset)
     auto& [name, number] = known->second;
     if (auto function = is_new ? file.binary->function_at(offset) : std::nullopt) {
         name = function->name;
-        number = journal_.add_function(name, std::move(function->file), function->line);
+        number = journal_.add_function(*function);
         show_progress_();
     }
     return {name, number};
+}
+
+std::uint64_t SymbolFiles::save_line(const symbols::SourceLine& line)
+{
+    std::uint64_t& number = lines_[{line.file, line.line}];
+    if (number == 0) {
+        number = journal_.add_function({.file = line.file, .line = line.line});
+        show_progress_();
+    }
+    return number;
 }
 
 SymbolFiles::File* ProgramSymbols::file_of(const LoadedObject& object)
@@ -70,6 +80,16 @@ Symbols::Saved ProgramSymbols::save_function(const LoadedObject& object, std::ui
 {
     SymbolFiles::File* const file = file_of(object);
     return file ? files_.save_function(*file, offset) : Saved{};
+}
+
+std::uint64_t ProgramSymbols::save_call_line(const LoadedObject& object, std::uint64_t offset,
+                                             bool is_inlined)
+{
+    const SymbolFiles::File* const file = file_of(object);
+    const auto line = !file        ? std::nullopt
+                      : is_inlined ? file->binary->inlined_call_at(offset)
+                                   : file->binary->line_at(offset);
+    return line && line->line > 0 ? files_.save_line(*line) : 0;
 }
 
 std::optional<unsigned> ProgramSymbols::inlining_at(const LoadedObject& object,

@@ -31,12 +31,15 @@ public:
     /// Null unless `path` has the very build that is loaded. `root` is that of its process.
     File* open(const LoadedObject& object, const std::string& path, const std::string& root);
     Symbols::Saved save_function(File& file, std::uint64_t offset);
+    std::uint64_t save_line(const symbols::SourceLine& line);
 
 private:
     Journal& journal_;
     std::function<void()> show_progress_;
     /// By build id, device, inode and time of change.
     std::map<std::tuple<std::string, dev_t, ino_t, std::int64_t>, File> files_;
+    /// The numbers of their notes.
+    std::map<std::pair<std::string, std::uint32_t>, std::uint64_t> lines_;
 };
 
 /// Finds one program's objects among them.
@@ -47,6 +50,8 @@ public:
     {}
 
     Saved save_function(const LoadedObject& object, std::uint64_t offset) override;
+    std::uint64_t save_call_line(const LoadedObject& object, std::uint64_t offset,
+                                 bool is_inlined) override;
     std::optional<unsigned> inlining_at(const LoadedObject& object, std::uint64_t offset) override;
 
 private:

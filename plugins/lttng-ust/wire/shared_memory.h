@@ -25,7 +25,7 @@ enum RecorderFlag {
 
 enum {
     /// Changes with anything in this file.
-    SHARED_MEMORY_MAGIC = 0x62630002,
+    SHARED_MEMORY_MAGIC = 0x62630003,
     SECRET_SIZE = 32,
     MOST_CHUNKS = 4096,
     CHUNK_WORDS = 2048,
@@ -39,11 +39,11 @@ enum {
 enum { RECORD_KIND_BITS = 8 };
 /// In a code address, the bits above these say where its SharedObject is, or are zero.
 enum { ADDRESS_BITS = 48 };
-/// So many bits of a hook's return address tell apart the functions inlined in one frame.
-enum { PLACE_BITS = 16 };
 
 enum RecordKind {
-    /// Then a code address, then the stack pointer shifted up by PLACE_BITS, plus the place.
+    /// Then a code address, the stack pointer, where the hook returns to, and where the function
+    /// does.
+    /// A function that is inlined has the last of its host, and shares its stack pointer.
     RECORD_ENTRY = 1,
     /// Then the function's address.
     RECORD_EXIT,
@@ -72,7 +72,7 @@ enum RecordKind {
     RECORD_UNRECORDED,
 };
 
-enum { ENTRY_WORDS = 3, EXIT_WORDS = 2, MOST_TEXT_BYTES = 7000 };
+enum { ENTRY_WORDS = 5, EXIT_WORDS = 2, MOST_TEXT_BYTES = 7000 };
 
 /// Texts follow it, each with a terminator.
 struct LongRecord {

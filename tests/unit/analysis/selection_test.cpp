@@ -113,7 +113,7 @@ protected:
     {
         std::string name{below(4) == 0 ? functions[below(functions.size())] : ""};
         if (!name.empty()) {
-            pattern.emplace("pattern", name, false);
+            pattern.emplace("pattern", std::vector{name}, false);
         }
         return name;
     }
@@ -263,7 +263,7 @@ RC_GTEST_FIXTURE_PROP(SelectionTest, FilteringSamplesThenViewingEqualsViewingThe
 
 TEST_F(SelectionTest, OnlyTheConditionThatNothingMetGetsAWarning)
 {
-    conditions.function.emplace("function", "lod", false);
+    conditions.function.emplace("function", std::vector<std::string>{"lod"}, false);
     conditions.thread = "1.1";
     conditions.min_duration_ns = 5000;
     const Records records{{0, model::CallEntry{"1", "1.1", "load"}},

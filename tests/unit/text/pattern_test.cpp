@@ -8,7 +8,7 @@ namespace {
 
 bool finds(const std::string& regex, std::string_view text)
 {
-    return Pattern{"function", regex, true}.matches(text);
+    return Pattern{"function", {regex}, true}.matches(text);
 }
 
 // The results follow RE2's page on its syntax.
@@ -24,13 +24,13 @@ TEST(Pattern, SyntaxIsThatOfRe2)
 TEST(Pattern, LettersOfEveryScriptMatchInEitherCase)
 {
     EXPECT_TRUE(finds(R"(^\pL+$)", "посчитать"));
-    EXPECT_TRUE((Pattern{"function", "СЧИТ", false}.matches("посчитать")));
+    EXPECT_TRUE((Pattern{"function", {"СЧИТ"}, false}.matches("посчитать")));
 }
 
 TEST(Pattern, PlainTextHasNoSpecialCharacters)
 {
-    EXPECT_TRUE((Pattern{"hide", R"(a.(\w)", false}.matches(R"(A.(\w)")));
-    EXPECT_FALSE((Pattern{"hide", ".venv", false}.matches("xvenv")));
+    EXPECT_TRUE((Pattern{"hide", {R"(a.(\w)"}, false}.matches(R"(A.(\w)")));
+    EXPECT_FALSE((Pattern{"hide", {".venv"}, false}.matches("xvenv")));
 }
 
 TEST(Pattern, WhatCannotBeReadIsRefused)

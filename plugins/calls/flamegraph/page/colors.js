@@ -1,11 +1,12 @@
 // The ways to colour boxes. Each has `colorOf(function's index, sums)`, and `legend(roots, whole)`,
 // which gives [colour, text] pairs to follow its `heading`.
 
-const NEUTRAL_COLOR = "#dde1e6";
+const DARK_SCHEME = matchMedia("(prefers-color-scheme: dark)");
 
 // Hue, saturation and lightness. Only the user's own code is warm and strong.
 const OWN_TONE = [30, 98, 62];
 const STANDARD_TONE = [215, 16, 82];
+const NEUTRAL_TONE = [213, 15, 88];
 const OTHER_TONE = [45, 16, 78];
 const PACKAGE_TONES = [
   [207, 62, 76], [140, 40, 73], [258, 52, 82], [180, 42, 68], [75, 42, 73], [335, 42, 83],
@@ -18,7 +19,16 @@ const KINDS = {
   lost: [UNKNOWN_CODE, STANDARD_TONE],
 };
 
-const hsl = ([hue, saturation, lightness]) => `hsl(${hue} ${saturation}% ${lightness}%)`;
+// On a dark page the strong tones stay the ones that stand out, and all bear light text.
+function hsl([hue, saturation, lightness]) {
+  return DARK_SCHEME.matches
+    ? `hsl(${hue} ${0.8 * saturation}% ${22 + 0.42 * (90 - lightness)}%)`
+    : `hsl(${hue} ${saturation}% ${lightness}%)`;
+}
+
+// Stripes along the foot of a box, each as wide as its share of the calls.
+const FAULT_COLORS = { raised: ["#d1121f", "#ff6b6b"], unfinished: ["#5b21b6", "#c9adff"] };
+const faultColor = (what) => FAULT_COLORS[what][DARK_SCHEME.matches ? 1 : 0];
 
 // Neighbours of one group differ a little, by their names.
 function shadeOf([hue, saturation, lightness], name) {
@@ -39,7 +49,7 @@ class GroupColors {
   }
 
   colorOf(index) {
-    return index === NONE || index >= FIRST_PROCESS ? NEUTRAL_COLOR : this.shades[index] ??=
+    return index === NONE || index >= FIRST_PROCESS ? hsl(NEUTRAL_TONE) : this.shades[index] ??=
       shadeOf(this.tones.get(this.groups[index]), data.functions[index].name);
   }
 

@@ -57,10 +57,15 @@ const headingCell = ({ heading, isWide }, content = heading) =>
   create("span", { className: isWide ? "figure wide" : "figure" }, content);
 
 function functionCell(sums, colors) {
-  const { name, label, file } = data.functions[sums.key];
-  const place = label === name ? file.split(/[/\\]/).pop() : label.slice(name.length + 2, -1);
-  const title = `${labelOf(sums.key)}\n${bounded(file)}`.trim();
+  const { name, label, file, whole_name: whole = label } = data.functions[sums.key];
+  // A label may end with its place.
+  const start = label.startsWith(`${name} (`) ? name.length : label.length;
+  const place = label.slice(start + 2, -1) || (label === name ? file.split(/[/\\]/).pop() : "");
+  const title = `${bounded(whole)}\n${bounded(file)}`.trim();
   return create("span", { className: "name", title },
-    swatch(colors.colorOf(sums.key, sums)), bounded(name),
-    create("span", { className: "faint" }, place && ` (${bounded(place)})`));
+    swatch(colors.colorOf(sums.key, sums)),
+    create("span", { className: "words" }, bounded(label.slice(0, start)),
+      create("span", { className: "faint" }, place && ` (${bounded(place)})`)),
+    ...faultsOf(sums).map(
+      (text) => create("span", { className: `badge ${text.split(" ")[1]}` }, ` ${text}`)));
 }

@@ -1,7 +1,9 @@
 // What page_writer.cpp wrote.
 //
-//   metric, complete
-//   functions   {kind, name, file, label}; no two have the same label
+//   metric      The one to show first
+//   complete
+//   functions   {kind, name, file, label}; no two have the same label. One that was demangled has
+//               a `whole_name` too
 //   processes   Their names
 //   threads     {process, name, calls_cross, is_sampled}; in a comparison, inputs, with `is_base`
 //   comparison  Only for two runs: {base_scale, notices, significant, paired, significant_pairs}.
@@ -13,8 +15,8 @@
 //   parents     -1 for a root
 //   labels      A function's index or, for a root, a thread's
 //   lines       Where samples stood; 0 if unknown
-//   weights     Nanoseconds or bytes of the node's very stack
-//   calls       Empty if there are only samples
+//   weights     By metric: nanoseconds or bytes of the node's very stack
+//   calls, raised, unfinished    Counts; empty if all are 0
 
 const NONE = -1;
 const data = JSON.parse(element("data").textContent);

@@ -21,6 +21,7 @@ function showDetails({ boxes, functions, chosen, colors, callsCross }, { choose,
   const pane = element("details");
   const hadFocus = pane.contains(document.activeElement);
   const sums = functions.find(({ key }) => key === chosen);
+  pane.classList.toggle("empty", !sums);
   if (!sums) {
     pane.replaceChildren(create("p", { className: "faint" },
       "Choose a function, in the table or the graph, for its callers, callees and hot lines."));
@@ -43,9 +44,11 @@ function showDetails({ boxes, functions, chosen, colors, callsCross }, { choose,
     create("button", { id: "find", onclick: () => findInGraph(chosen) }, "Find in graph");
   pane.replaceChildren(
     create("h2", {}, find, create("span", { id: "chosen" }, labelOf(chosen))),
+    create("p", { id: "whole-name" }, data.functions[chosen].whole_name ?? ""),
     create("p", { className: "faint" }, bounded(data.functions[chosen].file)),
     create("p", { id: "chosen-sums" },
       `Total: ${formatSums(sums, "total", whole)}. Self: ${formatSums(sums, "self", whole)}.`),
+    create("p", { id: "chosen-calls" }, formatCalls(sums)),
     create("div", { className: "lists" },
       detailList("callers", `Callers${inferred}`, [TOTAL_COLUMN], callers, functionEntry),
       detailList("callees", `Callees${inferred}`, [TOTAL_COLUMN], callees, functionEntry),

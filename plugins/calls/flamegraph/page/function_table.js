@@ -1,6 +1,7 @@
 // The sortable list of functions. Only the rows in view exist.
 
-const TABLE_ROW_HEIGHT = 22;
+// A narrow table gives each row two lines.
+const tableRowHeight = () => element("headings").clientHeight || 1;
 
 class FunctionTable {
   scroller = element("rows-scroller");
@@ -22,13 +23,13 @@ class FunctionTable {
     // Choosing redraws the rows, so a click is located by its height, not by its target.
     element("rows").addEventListener("click", ({ clientY, detail }) => {
       const y = clientY - element("rows").getBoundingClientRect().top;
-      const row = this.rows[Math.floor(y / TABLE_ROW_HEIGHT)];
+      const row = this.rows[Math.floor(y / tableRowHeight())];
       if (row) {
         (detail === 2 ? findInGraph : choose)(row.key);
       }
     });
     this.scroller.addEventListener("keydown", (event) => {
-      const page = Math.floor(this.scroller.clientHeight / TABLE_ROW_HEIGHT);
+      const page = Math.floor(this.scroller.clientHeight / tableRowHeight());
       const step = {
         ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page,
         Home: -Infinity, End: Infinity, Enter: 0,
@@ -61,24 +62,24 @@ class FunctionTable {
     const order = isReversed === (name === "name") ? "descending" : "ascending";
     this.headings.get(name).setAttribute("aria-sort", order);
     element("table").setAttribute("aria-rowcount", this.rows.length + 1);
-    element("rows").style.height = `${this.rows.length * TABLE_ROW_HEIGHT}px`;
     this.scroller.scrollTop = 0;
   }
 
   scrollToChosen() {
-    const top = this.chosenPlace() * TABLE_ROW_HEIGHT;
+    const top = this.chosenPlace() * tableRowHeight();
     const { scrollTop, clientHeight } = this.scroller;
     if (top >= 0) {
       this.scroller.scrollTop =
-        Math.min(top, Math.max(scrollTop, top + TABLE_ROW_HEIGHT - clientHeight));
+        Math.min(top, Math.max(scrollTop, top + tableRowHeight() - clientHeight));
     }
   }
 
   draw() {
     const { boxes, chosen, colors } = this.view;
-    const first = Math.floor(this.scroller.scrollTop / TABLE_ROW_HEIGHT);
-    const count = Math.ceil(this.scroller.clientHeight / TABLE_ROW_HEIGHT) + 1;
-    element("rows").style.paddingTop = `${first * TABLE_ROW_HEIGHT}px`;
+    const first = Math.floor(this.scroller.scrollTop / tableRowHeight());
+    const count = Math.ceil(this.scroller.clientHeight / tableRowHeight()) + 1;
+    element("rows").style.height = `${this.rows.length * tableRowHeight()}px`;
+    element("rows").style.paddingTop = `${first * tableRowHeight()}px`;
     element("rows").replaceChildren(...this.rows.slice(first, first + count).map((sums, offset) => {
       const cells = [...FUNCTION_COLUMNS.values()].map(({ cell }) => cell(sums, boxes.root.total));
       cells.push(functionCell(sums, colors));

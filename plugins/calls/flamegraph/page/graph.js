@@ -107,7 +107,7 @@ class Graph {
     const figure = (which) => formatSums(box, which, root.total);
     const lines = [labelOf(box.label), bounded(data.functions[box.label]?.file ?? "")];
     if (!isBottomUp || box.row <= threadsRow) {
-      lines.push(`Total: ${figure("total")}`, `Self: ${figure("self")}`);
+      lines.push(`Total: ${figure("total")}`, `Self: ${figure("self")}`, formatCalls(box));
     } else {
       const isFirst = box.row === threadsRow + 1;
       lines.push(`${isFirst ? "Self" : "Through this caller"}: ${figure("total")}`);

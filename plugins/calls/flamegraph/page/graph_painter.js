@@ -3,13 +3,13 @@
 const ROW_HEIGHT = 20;
 const NARROWEST_BOX = 0.5;
 const NARROWEST_LABEL = 24;
+const STRIPE_HEIGHT = 3;
 const MATCH_COLOR = "#e07bf0";
 const CHOSEN_COLOR = "#0b57d0";
 
 class GraphPainter {
   // {box, x, y, width} for each rectangle on screen.
   drawn = [];
-  shortLabels = new Map();
 
   constructor(canvas, scroller) {
     Object.assign(this, { canvas, scroller, context: canvas.getContext("2d") });
@@ -63,26 +63,42 @@ class GraphPainter {
     context.globalAlpha = box.row < view.zoomed.row ? 0.6 : 1;
     context.fillRect(x, y, inner, ROW_HEIGHT - 1);
     context.globalAlpha = 1;
+    // Bottom-up, a box below the first row holds only a part of its calls.
+    const hasCounts = !view.boxes.isBottomUp;
+    if (hasCounts) {
+      this.drawFaults(box, x, y + ROW_HEIGHT - 1 - STRIPE_HEIGHT, inner);
+    }
     if (box.label === view.chosen && box.label !== NONE) {
       context.strokeStyle = CHOSEN_COLOR;
       const line = context.lineWidth = Math.min(2, inner / 2);
       context.strokeRect(x + line / 2, y + line / 2, inner - line, ROW_HEIGHT - 1 - line);
     }
     if (width >= NARROWEST_LABEL) {
-      context.fillStyle = box === cursor ? "#ffffff" : "#15191d";
-      context.fillText(this.labelWithin(box.label, width - 8), x + 4, y + ROW_HEIGHT / 2);
+      const isDark = box === cursor || (DARK_SCHEME.matches && !view.matches?.[box.label]);
+      const count = hasCounts && box.calls > 1 ? `  ×${formatCount(box.calls)}` : "";
+      context.fillStyle = isDark ? "#ffffff" : "#15191d";
+      context.fillText(this.labelWithin(box.label, count, width - 8), x + 4, y + ROW_HEIGHT / 2);
     }
   }
 
-  labelWithin(index, room) {
+  drawFaults(box, x, y, width) {
+    const narrowest = 6;
+    let used = 0;
+    for (const what of Object.keys(FAULT_COLORS).filter((name) => box[name] > 0)) {
+      const share = box[what] / (box.calls + box.unfinished);
+      const stripe = Math.min(width - used, Math.max(narrowest, share * width));
+      this.context.fillStyle = faultColor(what);
+      this.context.fillRect(x + used, y, stripe, STRIPE_HEIGHT);
+      used += stripe;
+    }
+  }
+
+  labelWithin(index, count, room) {
     const widthOf = (text) => this.context.measureText(text).width;
-    if (widthOf(labelOf(index)) <= room) {
-      return labelOf(index);
+    if (widthOf(labelOf(index) + count) <= room) {
+      return labelOf(index) + count;
     }
-    if (!this.shortLabels.has(index)) {
-      this.shortLabels.set(index, shortLabelOf(index));
-    }
-    let text = this.shortLabels.get(index);
+    let text = widthOf(labelOf(index)) <= room ? labelOf(index) : shortLabelOf(index);
     for (let length = text.length, width = widthOf(text); width > room; width = widthOf(text)) {
       length = Math.min(length - 1, Math.floor(length * room / width));
       if (length < 2) {

@@ -36,9 +36,17 @@ const actions = {
   },
 };
 
-const threadChoices = fillThreadPicker(element("threads"));
+let threadChoices = null;
 const graph = new Graph(view, actions);
 const table = new FunctionTable(view, actions);
+
+function showStacks() {
+  element("metrics").value = Object.hasOwn(data.weights, state.metric) ? state.metric : data.metric;
+  element("fold").checked = state.libraries === "folded";
+  stacks = new Stacks(element("metrics").value, element("fold").checked);
+  threadChoices = fillThreadPicker(element("threads"));
+  element("threads").hidden = isComparison && threadChoices.size < 2;
+}
 
 function showThreads() {
   const thread = threadChoices.has(state.thread) ? state.thread : "";
@@ -59,9 +67,11 @@ function showThreads() {
 
 function showLegend() {
   const { roots, root } = view.boxes;
+  const faults = [["raised", "Raised"], ["unfinished", "Never returned"]]
+    .filter(([what]) => data[what].length > 0).map(([what, text]) => [faultColor(what), text]);
   element("legend").replaceChildren(
     create("span", { className: "faint" }, view.colors.heading),
-    ...view.colors.legend(roots, root.total).map(
+    ...[...view.colors.legend(roots, root.total), ...faults].map(
       ([color, text]) => create("span", {}, swatch(color), text)));
 }
 
@@ -83,7 +93,8 @@ function showZoom() {
   const { root } = view.boxes;
   const box = view.zoomed = view.boxes.find(state.zoom);
   element("focus").textContent = root.total + root.base.total > 0
-    ? `${METRIC_NAME} in ${labelOf(box.label)}: ${formatSums(box, "total", root.total)}`
+    ? `${METRIC_NAMES[stacks.metric]} in ${labelOf(box.label)}: `
+      + formatSums(box, "total", root.total)
     : "There is nothing to show.";
   element("reset").disabled = box === root;
   graph.showZoom();
@@ -93,7 +104,11 @@ function showZoom() {
 function show(next) {
   const previous = state;
   state = next;
-  const differs = (...keys) => keys.some((key) => previous[key] !== next[key]);
+  const hasNewStacks = previous.metric !== next.metric || previous.libraries !== next.libraries;
+  const differs = (...keys) => hasNewStacks || keys.some((key) => previous[key] !== next[key]);
+  if (hasNewStacks) {
+    showStacks();
+  }
   const hasNewBoxes = differs("thread", "widths", "view", "split");
   element("panes").hidden = state.table === "no";
   element("show-table").checked = state.table !== "no";
@@ -125,12 +140,18 @@ function show(next) {
   table.draw();
 }
 
-element("threads").hidden = isComparison && threadChoices.size < 2;
+for (const name of Object.keys(data.weights)) {
+  element("metrics").append(new Option(METRIC_NAMES[name], name));
+}
+element("metrics").hidden = element("metrics").length < 2;
 element("split").hidden = !hasProcesses;
 element("widths").hidden = !isComparison;
 COLORINGS.forEach((_, name) => element("colors").append(new Option(`Colour by ${name}`, name)));
 
 const listen = (id, type, act) => element(id).addEventListener(type, ({ target }) => act(target));
+listen("metrics", "change", ({ value }) => navigate({ metric: value, thread: "", zoom: "" }));
+listen("fold", "change", ({ checked }) =>
+  navigate({ libraries: checked ? "folded" : "", zoom: "" }));
 listen("threads", "change", ({ value }) => navigate({ thread: value, zoom: "" }));
 listen("widths", "change", ({ value }) => navigate({ widths: value === "base" ? value : "" }));
 listen("bottom-up", "change", ({ checked }) =>
@@ -152,6 +173,11 @@ addEventListener("keydown", (event) => {
   } else if (event.key === "Escape") {
     actions.zoomTo(view.boxes.root);
   }
+});
+DARK_SCHEME.addEventListener("change", () => {
+  const current = state;
+  state = {};
+  show(current);
 });
 addEventListener("popstate", () => show(readUrl()));
 

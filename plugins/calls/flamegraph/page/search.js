@@ -9,7 +9,8 @@ function search(text) {
   }
   const wanted = text.toLowerCase();
   const holds = (part) => part.toLowerCase().includes(wanted);
-  const matches = data.functions.map(({ name, file, label }) => holds(label) || holds(file)
+  const matches = data.functions.map(({ name, file, label, whole_name: whole = "" }) =>
+    holds(label) || holds(file) || (/[(<]/.test(text) && holds(whole))
     || (pattern !== null && (pattern.test(name) || (file !== "" && pattern.test(file)))));
   return { matches, isPattern: pattern !== null };
 }

@@ -4,8 +4,10 @@ class Sums {
   total = 0;
   self = 0;
   calls = 0;
+  raised = 0;
+  unfinished = 0;
   // In a comparison, the figures above are the new run's.
-  base = { total: 0, self: 0, calls: 0 };
+  base = { total: 0, self: 0, calls: 0, raised: 0, unfinished: 0 };
   // The part of `change` that is in functions whose own change is significant.
   significantChange = 0;
 
@@ -18,9 +20,37 @@ class Sums {
   }
 }
 
+// The arrays of `data` for one metric. With `foldsLibraries`, a library's frame that another
+// library frame called gives its weight and its callees to that one.
+function nodesOf(metric, foldsLibraries) {
+  const given = { ...data, weights: data.weights[metric], paired: data.comparison?.paired ?? [] };
+  if (!foldsLibraries) {
+    return given;
+  }
+  const inLibrary = data.functions.map((each) => packageOf(each) !== OWN_CODE);
+  const isLibrary = (node) => data.parents[node] !== NONE && inLibrary[data.labels[node]];
+  const kept = { parents: [], labels: [], lines: [], weights: [], paired: [],
+    calls: [], raised: [], unfinished: [] };
+  const numbers = new Int32Array(data.parents.length);
+  data.parents.forEach((parent, node) => {
+    if (isLibrary(node) && isLibrary(parent)) {
+      kept.weights[numbers[node] = numbers[parent]] += given.weights[node];
+    } else {
+      numbers[node] = kept.parents.length;
+      Object.entries(kept).forEach(([name, values]) => values.push(given[name][node]));
+      kept.parents[numbers[node]] = parent === NONE ? NONE : numbers[parent];
+    }
+  });
+  return kept;
+}
+
 // Nodes are numbered depth first here, so those below a node run from it to `ends[node]`.
 class Stacks {
-  constructor({ parents, labels, lines, weights, calls, threads, comparison }) {
+  constructor(metric, foldsLibraries) {
+    const { threads, comparison } = data;
+    const { parents, labels, lines, weights, paired, calls, raised, unfinished } =
+      nodesOf(metric, foldsLibraries);
+    this.metric = metric;
     const count = parents.length;
     const sizes = new Int32Array(count).fill(1);
     for (let given = count - 1; given >= 0; given--) {
@@ -31,7 +61,8 @@ class Stacks {
     for (const name of ["parents", "ends", "labels", "paired", "heights"]) {
       this[name] = new Int32Array(count);
     }
-    for (const name of ["lines", "weights", "totals", "calls", "significant", "significantTotals"]) {
+    for (const name of ["lines", "weights", "totals", "calls", "raised", "unfinished",
+      "significant", "significantTotals"]) {
       this[name] = new Float64Array(count);
     }
     this.isBase = new Uint8Array(count);
@@ -55,7 +86,9 @@ class Stacks {
       this.lines[node] = lines[given];
       this.weights[node] = weights[given] * (this.isBase[node] ? comparison.base_scale : 1);
       this.calls[node] = calls[given] ?? 0;
-      this.paired[node] = comparison?.paired[given] ?? labels[given];
+      this.raised[node] = raised[given] ?? 0;
+      this.unfinished[node] = unfinished[given] ?? 0;
+      this.paired[node] = paired[given] ?? labels[given];
       if (significantPairs.has(this.paired[node])) {
         this.significant[node] = this.isBase[node] ? -this.weights[node] : this.weights[node];
       }
@@ -89,6 +122,8 @@ class Stacks {
     run.total += total;
     run.self += this.weights[node];
     run.calls += this.calls[node];
+    run.raised += this.raised[node];
+    run.unfinished += this.unfinished[node];
   }
 
   // Sums, each with its `key`, of the nodes below `roots`. `keyOf(node)` gives NONE to leave one
@@ -119,4 +154,5 @@ class Stacks {
   }
 }
 
-const stacks = new Stacks(data);
+// main.js replaces it when the metric or the folding changes.
+let stacks = null;

@@ -35,6 +35,6 @@ function fillThreadPicker(picker) {
     roots.forEach((root) => group.append(option(stacks.threadOf(root).name, [root])));
     options.append(group);
   }
-  picker.append(options);
+  picker.replaceChildren(options);
   return choices;
 }

@@ -1,7 +1,7 @@
 // The view's state, as texts that follow `#` in the URL. An empty text is the default.
 
-const STATE_KEYS =
-  ["thread", "widths", "view", "split", "zoom", "search", "function", "sort", "colors", "table"];
+const STATE_KEYS = ["metric", "libraries", "thread", "widths", "view", "split", "zoom", "search",
+  "function", "sort", "colors", "table"];
 // Browsers ignore a page that rewrites its URL as fast as a key repeats.
 const URL_DELAY_MS = 100;
 

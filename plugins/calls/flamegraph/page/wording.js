@@ -1,13 +1,13 @@
 // Figures and names, for people to read.
 
 const LONGEST_TEXT = 400;
-const METRIC_NAME = {
+const METRIC_NAMES = {
   time: "Time", cpu: "CPU time", memory: "Memory allocated", gc: "Garbage collection time",
   await: "Time awaited",
-}[data.metric];
+};
 
 function formatWeight(weight) {
-  const [step, units] = data.metric === "memory"
+  const [step, units] = stacks.metric === "memory"
     ? [1024, ["B", "KiB", "MiB", "GiB", "TiB"]]
     : [1000, ["ns", "µs", "ms", "s"]];
   let unit = 0;
@@ -47,23 +47,20 @@ function bounded(text) {
 
 const labelOf = (index) => index === NONE ? "all" : bounded(data.functions[index].label);
 
-// For a narrow box: a module by its file, and C++ without parameters or template arguments.
+// As in ["10 raised", "1 unfinished"].
+function faultsOf({ raised, unfinished }) {
+  return Object.entries({ raised, unfinished }).filter(([, count]) => count > 0)
+    .map(([what, count]) => `${formatCount(count)} ${what}`);
+}
+
+// Empty for samples.
+function formatCalls(sums) {
+  const count = `${formatCount(sums.calls)} ${sums.calls === 1 ? "call" : "calls"}`;
+  return [...sums.calls > 0 ? [count] : [], ...faultsOf(sums)].join(", ");
+}
+
+// For a narrow box: a module by its file.
 function shortLabelOf(index) {
-  const { name, label } = data.functions[index] ?? { name: "all", label: "all" };
-  if (index >= FIRST_PROCESS) {
-    return bounded(name);
-  }
-  const place = bounded(label.slice(name.length));
-  if (name === "<module>" && place) {
-    return place.slice(2, -1);
-  }
-  let [short, depth] = ["", 0];
-  for (const [token] of bounded(name).matchAll(/operator\s*(\(\)|[-<>=]+)|(?<=^|\.)<\w+>|[^]/g)) {
-    if (token === "<" || token === "(") {
-      short += depth++ === 0 ? `${token}…` : "";
-    } else if (depth === 0 || ((token === ">" || token === ")") && --depth === 0)) {
-      short += token;
-    }
-  }
-  return short + place;
+  const label = labelOf(index);
+  return label.startsWith("<module> (") ? label.slice("<module> (".length, -1) : label;
 }

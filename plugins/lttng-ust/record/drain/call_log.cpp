@@ -73,6 +73,10 @@ private:
         append_number(text_, site.object ? site.object->slot.index : 0);
         append_number(text_, site.offset);
         append_number(text_, site.saved);
+        if (site.call_line != 0) {
+            begin(Definition::CallLine);
+            append_number(text_, site.call_line);
+        }
     }
 
     std::uint64_t batch_;

@@ -33,14 +33,19 @@ std::uint64_t Journal::new_writer()
     return id_ + ++writers_ != 0 ? id_ + writers_ : new_writer();
 }
 
-std::uint64_t Journal::add_function(std::string name, std::string file, std::uint32_t line)
+std::uint64_t Journal::add_function(const symbols::Function& function)
 {
+    const std::uint64_t number = functions_.size() + 1;
+    // A symbol that is cut cannot be demangled.
+    if (!function.symbol.empty() && function.symbol.size() <= longest_text) {
+        functions_.push_back({.kind = NoteKind::Symbol, .number = number, .text = function.symbol});
+    }
     functions_.push_back({.kind = NoteKind::Function,
-                          .number = functions_.size() + 1,
-                          .detail = line,
-                          .text = shortened(std::move(name)),
-                          .file = shortened(std::move(file))});
-    return functions_.size();
+                          .number = number,
+                          .detail = function.line,
+                          .text = shortened(function.name),
+                          .file = shortened(function.file)});
+    return number;
 }
 
 void Journal::add(Note note)

@@ -7,6 +7,7 @@
 
 #include "drain/output.hpp"
 #include "formats/batch/notes.hpp"
+#include "symbols/binary.hpp"
 
 namespace babelcall::record {
 
@@ -21,7 +22,7 @@ public:
 
     std::uint64_t new_writer();
     /// Returns the number by which batches refer to it.
-    std::uint64_t add_function(std::string name, std::string file, std::uint32_t line);
+    std::uint64_t add_function(const symbols::Function& function);
     /// A time before the latest progress is moved up to that.
     void add(batch::Note note);
     /// The command's own start is said as it is run, and not again at its first call.

@@ -2,7 +2,7 @@
 
 #include <babelcall/detail/abi.h>
 
-#include "symbols/names.hpp"
+#include "names/demangle.hpp"
 #include "text/clean.hpp"
 
 namespace babelcall::record {
@@ -124,7 +124,7 @@ void ProcessCalls::unwind(Thread& thread, std::int64_t time, const LongRecord& r
             exception_names_.try_emplace(std::string{type.substr(0, BABELCALL_VALUE_SIZE)});
         if (is_new) {
             known->second = type.empty() ? BABELCALL_UNSEEN_EXCEPTION
-                                         : std::string{CleanText{symbols::type_name(known->first)}};
+                                         : std::string{CleanText{names::type_name(known->first)}};
         }
         outcome = {true, known->second};
     }

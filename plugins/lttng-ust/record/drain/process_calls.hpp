@@ -46,12 +46,12 @@ public:
     bool has_calls() const { return has_calls_; }
     bool has_marks() const { return has_marks_; }
 
-    void enter_function(Thread& thread, std::int64_t time, std::uint64_t code_address,
-                        std::uint64_t frame)
+    void enter_function(Thread& thread, std::int64_t time, const CallAddresses& call,
+                        std::uint64_t stack_pointer)
     {
         stack_of(thread, time)
-            .enter_function(time, sites_.function_at(code_address), address_in(code_address),
-                            frame >> PLACE_BITS, static_cast<std::uint16_t>(frame));
+            .enter_function(time, sites_.site_of(call), address_in(call.function), stack_pointer,
+                            static_cast<std::uint16_t>(call.place));
     }
 
     static void exit_function(Thread& thread, std::int64_t time, std::uint64_t address)

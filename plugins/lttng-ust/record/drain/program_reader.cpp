@@ -192,7 +192,9 @@ ProgramReader::Stop ProgramReader::read_chunk(Process& process, Thread& thread, 
         const std::uint64_t kind = first % (1 << RECORD_KIND_BITS);
         const std::size_t left = words.size() - at;
         if (kind == RECORD_ENTRY && left >= ENTRY_WORDS) {
-            process.calls.enter_function(calls, time, read_shared(words[at + 1]),
+            process.calls.enter_function(calls, time,
+                                         {read_shared(words[at + 1]), read_shared(words[at + 3]),
+                                          read_shared(words[at + 4])},
                                          read_shared(words[at + 2]));
             at += ENTRY_WORDS;
         } else if (kind == RECORD_EXIT && left >= EXIT_WORDS) {

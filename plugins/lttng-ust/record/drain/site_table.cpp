@@ -47,20 +47,55 @@ LoadedObject* SiteTable::object_of(std::uint64_t code_address)
     return object && object->mapping.holds(address_in(code_address)) ? &*object : nullptr;
 }
 
-Site& SiteTable::find_function(std::uint64_t code_address)
+const LoadedObject* SiteTable::holder_of(std::uint64_t address, const LoadedObject* own) const
 {
-    const auto [known, is_new] = functions_.try_emplace(code_address);
+    if (own && own->mapping.holds(address)) {
+        return own;
+    }
+    const LoadedObject* holder = nullptr;
+    for (const auto& [place, object] : objects_) {
+        if (object && object->mapping.holds(address) && std::exchange(holder, &*object)) {
+            return nullptr;
+        }
+    }
+    return holder;
+}
+
+// A return address follows the instruction that made the call.
+std::uint64_t SiteTable::save_call_line(const CallAddresses& call, const LoadedObject* own)
+{
+    const LoadedObject* const host = holder_of(call.place - 1, own);
+    const std::uint64_t place = host ? call.place - 1 - host->mapping.start : 0;
+    const auto inlining = host ? symbols_.inlining_at(*host, place) : std::nullopt;
+    if (inlining > 0U) {
+        return symbols_.save_call_line(*host, place, true);
+    }
+    const LoadedObject* const caller = inlining ? holder_of(call.call_site - 1, own) : nullptr;
+    return caller
+               ? symbols_.save_call_line(*caller, call.call_site - 1 - caller->mapping.start, false)
+               : 0;
+}
+
+Site& SiteTable::find_site(const CallAddresses& call)
+{
+    if (const auto known = calls_.find(call); known != calls_.end()) {
+        return *known->second;
+    }
+    LoadedObject* const object = object_of(call.function);
+    const std::uint64_t call_line = save_call_line(call, object);
+    const auto [known, is_new] = functions_.try_emplace({call.function, call_line});
     Site& site = known->second;
     if (is_new) {
-        site.object = object_of(code_address);
-        site.offset = address_in(code_address) - (site.object ? site.object->mapping.start : 0);
-        if (site.object) {
-            const Symbols::Saved saved = symbols_.save_function(*site.object, site.offset);
+        site.object = object;
+        site.offset = address_in(call.function) - (object ? object->mapping.start : 0);
+        site.call_line = call_line;
+        if (object) {
+            const Symbols::Saved saved = symbols_.save_function(*object, site.offset);
             site.name = saved.name;
             site.saved = saved.number;
         }
     }
-    return site;
+    return *(calls_[call] = &site);
 }
 
 Site& SiteTable::mark_named(std::string_view name)

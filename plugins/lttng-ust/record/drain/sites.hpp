@@ -25,7 +25,7 @@ struct LoadedObject {
     BatchSlot slot;
 };
 
-/// An instrumented function, or the name of a mark.
+/// An instrumented function as one line calls it, or the name of a mark.
 struct Site {
     bool is_mark = false;
     /// Empty for a function that has none.
@@ -39,6 +39,8 @@ struct Site {
     std::uint64_t offset = 0;
     /// The number of the note that names it, or 0.
     std::uint64_t saved = 0;
+    /// The same for the line.
+    std::uint64_t call_line = 0;
     /// The latest mark that was found to be its own.
     const Site* own_mark = nullptr;
 };
@@ -56,6 +58,10 @@ public:
 
     /// Empty if the function has no name.
     virtual Saved save_function(const LoadedObject& object, std::uint64_t offset) = 0;
+    /// Returns the number of a note that gives an instruction's line or, with `is_inlined`, that of
+    /// the inlined call around it; or 0.
+    virtual std::uint64_t save_call_line(const LoadedObject& object, std::uint64_t offset,
+                                         bool is_inlined) = 0;
     /// How many inlined calls enclose an instruction, if that is known.
     virtual std::optional<unsigned> inlining_at(const LoadedObject& object,
                                                 std::uint64_t offset) = 0;
