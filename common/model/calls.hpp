@@ -25,6 +25,9 @@ struct SourceLocation {
 // of a wait for a lock is that lock.
 inline constexpr std::string_view wait_file = "<wait>";
 inline constexpr std::string_view lock_file = "<lock>";
+// Its keyword arguments are the thread that held the lock, and each lock that its own thread held.
+inline constexpr std::string_view held_by_key = "held_by=";
+inline constexpr std::string_view holding_key = "holding=";
 
 struct CallEntry {
     /// Empty if the tracer gives none. Not unique: forked C and C++ processes draw the same ids.

@@ -120,6 +120,24 @@ std::optional<std::uint64_t> Binary::start_of_function(std::uint64_t offset) con
                : std::nullopt;
 }
 
+std::optional<std::string> Binary::variable_at(std::uint64_t offset) const
+{
+    if (!variables_) {
+        variables_ = module_ ? module_->variables() : Module::Symbols{};
+    }
+    const auto after = variables_->upper_bound(first_value_ + offset);
+    if (after == variables_->begin()) {
+        return {};
+    }
+    const auto& [start, symbols] = *std::prev(after);
+    const std::uint64_t within = first_value_ + offset - start;
+    if (within >= symbols.front().size) {
+        return {};
+    }
+    const std::string name = names::function_name(symbols.front().name);
+    return within == 0 ? name : fmt::format("{}+{:#x}", name, within);
+}
+
 std::optional<bool> Binary::inlines_recursion(std::uint64_t offset) const
 {
     return units_.inlines_recursion(first_value_ + offset);

@@ -42,6 +42,8 @@ public:
     std::optional<Function> function_at(std::uint64_t offset) const;
     /// The offset of the function whose code is at this one.
     std::optional<std::uint64_t> start_of_function(std::uint64_t offset) const;
+    /// As in `table+0x28`: the variable that holds the byte this far into the mapping.
+    std::optional<std::string> variable_at(std::uint64_t offset) const;
     /// See DebugUnits. Empty without debug information.
     std::optional<bool> inlines_recursion(std::uint64_t offset) const;
     /// How many inlined calls enclose the instruction this far into the mapping. Empty without
@@ -60,6 +62,8 @@ private:
     /// The symbol value of the mapping's first byte.
     std::uint64_t first_value_ = 0;
     Module::Symbols symbols_;
+    /// Read when the first is asked for.
+    mutable std::optional<Module::Symbols> variables_;
     DebugUnits units_{nullptr};
 };
 

@@ -175,6 +175,17 @@ Module::Symbols Module::functions() const
     return symbols;
 }
 
+Module::Symbols Module::variables() const
+{
+    Symbols symbols;
+    for_each_symbol(module_, [&](const GElf_Sym& symbol, std::string_view name) {
+        if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size > 0) {
+            symbols[symbol.st_value].push_back({name, "", symbol.st_size});
+        }
+    });
+    return symbols;
+}
+
 bool Module::has_symbol(std::string_view name) const
 {
     bool is_found = false;

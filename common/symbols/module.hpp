@@ -48,6 +48,7 @@ public:
     std::string build_id() const;
     Extent extent() const;
     Symbols functions() const;
+    Symbols variables() const;
     /// Whether it has, or uses, a symbol of this name, in any version.
     bool has_symbol(std::string_view name) const;
     Elf* elf() const { return elf_; }

@@ -19,42 +19,51 @@ babelcall_add_folder(process)
 babelcall_add_folder(values babelcall-headers)
 babelcall_add_folder(writer babelcall-process babelcall-wire)
 babelcall_add_folder(hooks babelcall-values babelcall-writer)
+babelcall_add_folder(waits babelcall-hooks)
 babelcall_add_folder(provider babelcall-process babelcall-values babelcall-wire)
 file(GLOB shared_sources CONFIGURE_DEPENDS process/*.c values/*.c)
 
 # What babelcall-record preloads. It needs only a C compiler, so it can be cross-built alone.
-if(PROJECT_IS_TOP_LEVEL OR BABELCALL_BUILD_RECORDER)
-  file(GLOB sources CONFIGURE_DEPENDS hooks/*.c writer/*.c)
-  add_library(babelcall-preload MODULE ${sources} ${shared_sources})
-  set_target_properties(babelcall-preload PROPERTIES
+function(babelcall_add_preload target)
+  file(GLOB sources CONFIGURE_DEPENDS hooks/*.c writer/*.c ${ARGN})
+  add_library(${target} MODULE ${sources} ${shared_sources})
+  set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${private_dir}
     LINK_DEPENDS ${version_script}
     # Its assembler refers to its C.
     INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
-  target_link_libraries(babelcall-preload PRIVATE babelcall-hooks Threads::Threads ${CMAKE_DL_LIBS})
-  target_compile_definitions(babelcall-preload PRIVATE PROVIDER_SONAME="${soname}")
-  target_compile_options(babelcall-preload PRIVATE
+  target_link_libraries(${target} PRIVATE babelcall-hooks Threads::Threads ${CMAKE_DL_LIBS})
+  target_compile_definitions(${target} PRIVATE PROVIDER_SONAME="${soname}")
+  target_compile_options(${target} PRIVATE
     # Some hooks must end in a jump, in every build.
     -O2
     -fno-plt -fasynchronous-unwind-tables -ftls-model=initial-exec
     # musl refuses a library that needs glibc's loader, or its checking functions.
     -fno-stack-protector -U_FORTIFY_SOURCE -Wp,-U_FORTIFY_SOURCE
     # Its loops must not become calls, which a sanitizer in the program would check.
-    -fno-builtin)
-  if(CMAKE_C_LIBRARY_ARCHITECTURE MATCHES "^x86_64")
-    # A prefetch for writing, which older processors ignore.
-    target_compile_options(babelcall-preload PRIVATE -mprfchw)
-  endif()
-  set_source_files_properties(hooks/libraries.c hooks/settings.c hooks/borrowed_memory.c
-                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
-  target_link_options(babelcall-preload PRIVATE
+    -fno-builtin
+    # Records are arrays of words, and are filled through structures.
+    -fno-strict-aliasing)
+  target_link_options(${target} PRIVATE
     LINKER:-soname,${soname} LINKER:--version-script=${version_script} LINKER:-Bsymbolic-functions
     LINKER:-z,nodelete LINKER:-z,now LINKER:--as-needed)
+  if(CMAKE_C_LIBRARY_ARCHITECTURE MATCHES "^x86_64")
+    # A prefetch for writing, which older processors ignore.
+    target_compile_options(${target} PRIVATE -mprfchw)
+  endif()
   # A sanitizer's runtime must start before the code that it checks.
   if(NOT BABELCALL_SANITIZERS)
-    target_link_options(babelcall-preload PRIVATE LINKER:-z,initfirst)
+    target_link_options(${target} PRIVATE LINKER:-z,initfirst)
   endif()
-  install(TARGETS babelcall-preload LIBRARY DESTINATION ${private_dir} COMPONENT record)
+  install(TARGETS ${target} LIBRARY DESTINATION ${private_dir} COMPONENT record)
+endfunction()
+
+if(PROJECT_IS_TOP_LEVEL OR BABELCALL_BUILD_RECORDER)
+  set_source_files_properties(hooks/libraries.c hooks/settings.c hooks/borrowed_memory.c
+                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+  babelcall_add_preload(babelcall-preload)
+  babelcall_add_preload(babelcall-preload-waits waits/*.c)
+  target_link_libraries(babelcall-preload-waits PRIVATE babelcall-waits)
 endif()
 
 if(BABELCALL_BUILD_RECORDER)

@@ -29,6 +29,7 @@ WITHOUT_TSC = (
 )
 # From dropping nearly all calls to holding them all until `main` returns.
 CONDITIONS = ('min-duration="1ms"', 'hide="vector"', "max-depth=1000", 'outcome="returned"')
+DROPPING = ("--hide=add", "--ignore=add", "--max-depth=1", "--paused")
 TIMELINES = ("perfetto", "tracecompass")
 Row = tuple[str, str, str, str, str]
 
@@ -66,6 +67,15 @@ def nanoseconds_per_call(build: Path, runs: int) -> dict[str, float]:
         "clock": in_program(programs / "clock_reads"),
         "uftrace, values": in_program(*UFTRACE, *values, programs / "for_uftrace"),
     }
+    cases |= {
+        "short": in_program(*record, "--min-duration=1ms", instrumented),
+        "uftrace, short": in_program(*UFTRACE, "-t", "1ms", instrumented),
+        "empty hooks": in_program(instrumented),
+        "lock": in_program(programs / "locking"),
+        "lock, waits": in_program(*record, "--waits", programs / "locking"),
+    }
+    for option in DROPPING:
+        cases[option] = in_program(*record, option, instrumented)
     for program in ("traced_c", "traced_cpp", "wrapped_c"):
         cases[program] = in_program(*record, programs / program)
     in_all = {
@@ -83,15 +93,23 @@ def writing_rows(build: Path, runs: int) -> list[Row]:
         ratio = ratio or f"{cost[ours] / cost[peer]:.2f}× the cost"
         return (work, f"{cost[ours]:.0f} ns", beside, f"{cost[peer]:.0f} ns", ratio)
 
-    extra = f"{cost['without tsc'] - cost['clock']:+.0f} ns"
+    def difference(work: str, ours: str, beside: str, peer: str) -> Row:
+        return row(work, ours, beside, peer, f"{cost[ours] - cost[peer]:+.0f} ns")
+
     return [
         row(function, "ours", "`uftrace record`", "uftrace"),
         row(f"{function}, with the recorder", "ours in all", "the same", "uftrace in all"),
-        row(f"{function}, without `tsc`", "without tsc", "two reads of the clock", "clock", extra),
+        difference(f"{function}, without `tsc`", "without tsc", "two reads of the clock", "clock"),
         row(f"{function}, two threads", "two threads", "one thread", "ours"),
         row("A marked call, C", "traced_c", values, "uftrace, values"),
         row("A marked call, C++", "traced_cpp", values, "uftrace, values"),
         row("A call that Ouroboros wrapped, C", "wrapped_c", values, "uftrace, values"),
+        row("A call dropped by `--min-duration`", "short", "`uftrace record -t`", "uftrace, short"),
+        *(
+            difference(f"A call under `{each}`", each, "two empty hooks", "empty hooks")
+            for each in DROPPING
+        ),
+        difference("A free lock under `--waits`", "lock, waits", "the same, unrecorded", "lock"),
     ]
 
 

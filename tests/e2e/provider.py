@@ -64,7 +64,8 @@ def installed(tmp_path_factory):
     plain = ROOT / "build" if SANITIZED else BUILD
     for build, part in [(BUILD, "record"), (plain, "ust"), (plain, "ust-dev")]:
         call("cmake", "--install", build, f"--component={part}", "--prefix", prefix)
-    shutil.copy(plain / "lib" / "babelcall" / PRELOAD_NAME, prefix / "lib" / "babelcall")
+    for preload in (plain / "lib" / "babelcall").glob("libbabelcall-preload*"):
+        shutil.copy(preload, prefix / "lib" / "babelcall")
     shutil.rmtree(prefix / "share", ignore_errors=True)
     return Installation(prefix)
 

@@ -4,6 +4,7 @@
 
 #include <fuzzer/FuzzedDataProvider.h>
 
+#include "drain/latest_batches.hpp"
 #include "drain/program_reader.hpp"
 #include "formats/batch/contents.hpp"
 #include "require.hpp"
@@ -31,19 +32,32 @@ class BatchChecker final : public record::Output {
             require(batch::parse_notes(event).size() == event.record_count, "notes are counted");
             return;
         }
+        latest_.add(event);
+        latest_.shrink_to(0);
         contents_.parse(event.records, event.version);
         require(contents_.fault().empty(), "a batch can be read");
         require(contents_.records().size() == event.record_count, "records are counted");
     }
 
     batch::Contents contents_;
+    record::LatestBatches latest_;
 };
 
 class MadeUpSymbols final : public record::Symbols {
     Saved save_function(const record::LoadedObject& object, std::uint64_t offset) override
     {
         require(offset < object.mapping.size, "an object holds it");
-        return {"a", 0};
+        return {&function_, 0};
+    }
+
+    Saved save_named(symbols::Function function) override
+    {
+        return {&function_, function.name.size()};
+    }
+
+    std::optional<std::string> variable_at(const record::LoadedObject&, std::uint64_t) override
+    {
+        return "lock";
     }
 
     std::uint64_t save_call_line(const record::LoadedObject&, std::uint64_t offset, bool) override
@@ -55,6 +69,8 @@ class MadeUpSymbols final : public record::Symbols {
     {
         return offset % 4 == 0 ? std::nullopt : std::optional<unsigned>{offset % 4 - 1};
     }
+
+    symbols::Function function_{"a"};
 };
 
 /// Mostly small, so that records meet, and now and then extreme.
@@ -71,14 +87,14 @@ void append_record(FuzzedDataProvider& input, Chunk& chunk, std::uint64_t ticks)
     std::vector<std::uint64_t> words{ticks << RECORD_KIND_BITS | kind};
     if (kind <= RECORD_EXIT) {
         words.push_back(number(input) | number(input) << ADDRESS_BITS);
-        words.resize(kind == RECORD_ENTRY ? ENTRY_WORDS : EXIT_WORDS, number(input));
+        words.resize(kind < RECORD_EXIT ? ENTRY_WORDS : EXIT_WORDS, number(input));
     } else {
         words.insert(words.end(), {6, number(input), number(input), number(input), 0});
         input.ConsumeData(&words.back(), input.ConsumeIntegralInRange<std::size_t>(0, 8));
     }
     if (chunk.size <= CHUNK_WORDS - words.size()) {
         std::ranges::copy(words, chunk.words + chunk.size);
-        chunk.size += words.size();
+        chunk.settled = chunk.size += words.size();
     }
 }
 
@@ -116,13 +132,17 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     MadeUpSymbols symbols;
     record::Moment now{1000, 1000};
     record::Journal journal{output, 1, now.time};
+    record::Limits limits;
+    limits.min_duration_ns = input.ConsumeIntegralInRange(0, 3);
+    limits.max_depth = input.ConsumeBool() ? 2 : UINT32_MAX;
     record::ProgramReader reader{std::as_writable_bytes(std::span{memory.get(), 1}), journal,
-                                 symbols, [](std::uint32_t process, auto) { return process; }};
+                                 limits, symbols,
+                                 [](std::uint32_t process, auto) { return process; }};
     const auto read_round = [&] {
         const record::Moment begin = now;
         now = {now.cycles + round_length, now.time + round_length};
         reader.read({begin, now}, 0);
-        journal.mark_progress(reader.send_before(now.time));
+        journal.mark_progress(reader.send_before(now.time, true));
     };
     while (input.remaining_bytes() > 0) {
         const auto choice = input.ConsumeIntegral<std::uint8_t>();
@@ -142,6 +162,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
             break;
         case 4:
             reader.end_process(number(input));
+            break;
+        case 5:
+            ++limits.switches;
+            reader.log_open_calls(now.time);
             break;
         default:
             append_record(input, chunk, now.cycles + number(input));

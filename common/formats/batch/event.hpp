@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/digits.hpp"
+
 // The `babelcall:batch` event, as doc/batches.md has it.
 namespace babelcall::batch {
 
@@ -51,5 +53,11 @@ enum class Definition : std::uint8_t {
     FunctionWithValues,
     Omission
 };
+
+inline void append_definition(std::string& records, Definition definition)
+{
+    base::append_number(records, static_cast<unsigned>(definition) * 4 +
+                                     static_cast<unsigned>(ItemKind::Definition));
+}
 
 } // namespace babelcall::batch

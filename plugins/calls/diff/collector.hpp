@@ -87,6 +87,10 @@ public:
         tree_.on_unfinished(span, call);
     }
     void on_calls_cross(const analysis::Track& track) override { tree_.on_calls_cross(track); }
+    void on_recorder_option(const model::Stamp& stamp, const model::RecorderOption& option) override
+    {
+        tree_.on_recorder_option(stamp, option);
+    }
     void on_track_idle(const analysis::Track& track) override { tree_.on_track_idle(track); }
 
 private:

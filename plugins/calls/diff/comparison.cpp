@@ -20,7 +20,8 @@ Figures figures_of(const analysis::GroupTotals& sums, Metric metric)
     if (sums.function->kind == analysis::FunctionKind::Traced) {
         set_spread_of_calls(figures, sums);
         // Recorded durations, as in the report, unless some calls have none.
-        if (sums.calls.calls > 0 && sums.calls.self_ns == sums.own.time_ns) {
+        if (time == Metric::Time && sums.calls.calls > 0 &&
+            sums.calls.self_ns == sums.own.time_ns) {
             figures.total_ns = sums.calls.outermost_ns;
         }
     }

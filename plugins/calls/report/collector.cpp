@@ -86,6 +86,9 @@ void Collector::on_end(const analysis::Span& span, const analysis::SpanEnd& end)
     if (activity_) {
         activity_->on_end(span, end);
     }
+    if (span.function->is_wait) {
+        locks_.add(span, end);
+    }
     ThreadRow& thread = row_of(*span.track->thread);
     // Own times add up to the time within outermost calls, even where rounding gives the callees
     // more than their caller.
@@ -266,6 +269,16 @@ void Collector::on_unrecorded(const model::Stamp& stamp, const model::Unrecorded
     report_.unrecorded.emplace_back(unrecorded.what);
 }
 
+void Collector::on_recorder_option(const model::Stamp& stamp, const model::RecorderOption& option)
+{
+    tree_.on_recorder_option(stamp, option);
+    const std::string typed =
+        fmt::format("--{}{}{}", option.name, option.value.empty() ? "" : " ", option.value);
+    if (std::ranges::find(report_.recorder_options, typed) == report_.recorder_options.end()) {
+        report_.recorder_options.push_back(typed);
+    }
+}
+
 void Collector::on_loss(const model::Stamp& stamp, const model::Loss& loss)
 {
     input_of(stamp.origin);
@@ -314,7 +327,8 @@ void Collector::add_up_functions(std::optional<analysis::Metric> metric)
     };
     absl::flat_hash_map<Group, std::pair<std::uint64_t, std::uint64_t>> in_flight;
     for (const InFlightRow& call : report_.in_flight) {
-        if (!metric || has_metric(*call.thread->process->origin, false, *metric)) {
+        if (!metric || metric == analysis::Metric::Time ||
+            (metric == analysis::Metric::Cpu && report_.has_waits)) {
             auto& [count, open_ns] = in_flight[group_of(call.function)];
             ++count;
             add_to(open_ns, call.open_ns);
@@ -337,6 +351,8 @@ void Collector::add_up_functions(std::optional<analysis::Metric> metric)
             row.totals.inclusive_ns = std::max(row.totals.inclusive_ns, row.totals.outermost_ns);
         }
         if (sums.calls.calls + row.in_flight > 0) {
+            row.sampled.cpu_ns = sums.inclusive.cpu_ns;
+            row.sampled_self.cpu_ns = sums.own.cpu_ns;
             row.spread = is_by_file ? durations_by_file[sums.function->file].spread()
                                     : grown_to(durations_, sums.function->index).spread();
         } else if (const std::uint64_t time_ns = sums.inclusive.time_ns;
@@ -361,7 +377,9 @@ Report& Collector::report(std::optional<analysis::Metric> metric,
     const bool has_only_memory = !tree_.has(Metric::Time) && tree_.has(Metric::Memory);
     report_.metric = metric.value_or(has_only_memory ? Metric::Memory : Metric::Time);
     report_.has_metric = tree_.roots().empty() || tree_.has(report_.metric);
-    report_.has_cpu = tree_.has(Metric::Cpu);
+    report_.has_cpu = std::ranges::any_of(
+        tree_.roots(), [](const auto& root) { return root.is_sampled && root.has(Metric::Cpu); });
+    report_.has_waits = std::ranges::any_of(tree_.roots(), &analysis::CallTree::Root::has_waits);
     report_.is_running = quiet_ns.has_value();
     withdraw_open_calls();
     add_up_functions(metric);
@@ -400,6 +418,8 @@ Report& Collector::report(std::optional<analysis::Metric> metric,
         }
     }
     report_.tasks = tasks_.rows();
+    report_.locks = locks_.rows();
+    report_.deadlocks = find_deadlocks(report_.in_flight);
     add_up_processes();
     return report_;
 }

@@ -6,6 +6,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "report/activity.hpp"
+#include "report/locks.hpp"
 #include "report/report.hpp"
 #include "report/task_collector.hpp"
 
@@ -45,6 +46,8 @@ public:
                           const model::ProcessStart& start) override;
     void on_process_end(const analysis::Process& process, const model::ProcessEnd& end) override;
     void on_unrecorded(const model::Stamp& stamp, const model::Unrecorded& unrecorded) override;
+    void on_recorder_option(const model::Stamp& stamp,
+                            const model::RecorderOption& option) override;
     void on_loss(const model::Stamp& stamp, const model::Loss& loss) override;
 
 private:
@@ -69,6 +72,7 @@ private:
     analysis::CallTree tree_;
     std::optional<Activity> activity_;
     TaskCollector tasks_;
+    LockCollector locks_;
     // Each by the index of its subject.
     std::deque<InputRow> inputs_;
     std::deque<ThreadRow> threads_;

@@ -48,17 +48,7 @@ std::string backtrace(const InFlightRow& call, analysis::UniqueNames& labels)
         line += fmt::format("({}{}{})", call.args,
                             call.args.empty() || call.kwargs.empty() ? "" : ", ", call.kwargs);
     }
-    for (auto first = call.callers.begin(); first != call.callers.end();) {
-        const auto last =
-            std::find_if(first, call.callers.end(), [&](auto* each) { return each != *first; });
-        line.append(" < ").append(labels.short_label_of(**first));
-        line += last - first > 1 ? fmt::format(" ×{}", last - first) : "";
-        first = last;
-    }
-    return call.callers.size() < call.depth
-               ? fmt::format("{} < {} more", line,
-                             text::human_count(call.depth - call.callers.size()))
-               : line;
+    return line + callers_of(call, labels);
 }
 
 std::string status_of(const ProcessRow& row)
@@ -83,6 +73,22 @@ void cut_to(std::vector<std::string>& lines, std::size_t limit, std::string_view
 }
 
 } // namespace
+
+std::string callers_of(const InFlightRow& call, analysis::UniqueNames& labels)
+{
+    std::string line;
+    for (auto first = call.callers.begin(); first != call.callers.end();) {
+        const auto last =
+            std::find_if(first, call.callers.end(), [&](auto* each) { return each != *first; });
+        line.append(" < ").append(labels.short_label_of(**first));
+        line += last - first > 1 ? fmt::format(" ×{}", last - first) : "";
+        first = last;
+    }
+    return call.callers.size() < call.depth
+               ? fmt::format("{} < {} more", line,
+                             text::human_count(call.depth - call.callers.size()))
+               : line;
+}
 
 std::string signal_name(int number)
 {

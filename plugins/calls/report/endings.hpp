@@ -21,6 +21,8 @@ std::vector<std::string> describe_exits(const Report& report, analysis::UniqueNa
                                         std::size_t limit);
 text::Table process_table(const Report& report, std::size_t limit);
 
+/// As in ` < parse ×3 < main`.
+std::string callers_of(const InFlightRow& call, analysis::UniqueNames& labels);
 /// As in `SIGSEGV`.
 std::string signal_name(int number);
 

@@ -12,7 +12,7 @@ std::vector<Field> fields_of(const FunctionRow& row, const Report& report)
     const auto if_known = [](std::string_view name, bool is_known, auto value) {
         return is_known ? Field{name, value} : Field{name};
     };
-    const bool has_cpu = !row.is_traced() && report.has_cpu;
+    const bool has_cpu = row.is_traced() ? report.has_waits : report.has_cpu;
     const bool has_awaits = !row.is_traced() && !report.awaits.empty();
     std::vector<Field> fields{
         if_known("function", report.grouping != analysis::Grouping::File,

@@ -33,12 +33,16 @@ Words words_for(analysis::Grouping grouping)
 Table traced_table(const Report& report, analysis::UniqueNames& labels, std::size_t limit)
 {
     // Concurrent calls that happen to nest are in `traced_ns` only once.
-    std::uint64_t whole_ns = report.traced_ns;
+    const bool is_cpu = report.metric == Metric::Cpu;
+    std::uint64_t whole_ns = is_cpu ? 0 : report.traced_ns;
     for (const FunctionRow& row : report.functions) {
-        whole_ns = std::max(whole_ns, row.is_traced() ? row.totals.inclusive_ns : 0);
+        if (row.is_traced()) {
+            whole_ns = is_cpu ? whole_ns + row.sampled_self.cpu_ns
+                              : std::max(whole_ns, row.totals.inclusive_ns);
+        }
     }
     const Words words = words_for(report.grouping);
-    Table table{fmt::format("Traced {}", words.plural),
+    Table table{fmt::format("Traced {}{}", words.plural, is_cpu ? ": time outside waits" : ""),
                 {{"Calls"},
                  {"In flight", Table::Kind::Figure, 1},
                  {"Raised"},
@@ -55,17 +59,19 @@ Table traced_table(const Report& report, analysis::UniqueNames& labels, std::siz
                 limit};
     for (const FunctionRow& row : report.functions) {
         const auto spread = [&](std::uint64_t Durations::Spread::*member) {
-            return row.spread ? human_duration((*row.spread).*member) : "";
+            return row.spread && !is_cpu ? human_duration((*row.spread).*member) : "";
         };
         if (row.is_traced()) {
             table.add_row([&] {
                 using Spread = Durations::Spread;
+                const std::uint64_t total_ns =
+                    is_cpu ? row.sampled.cpu_ns : row.totals.inclusive_ns;
                 return Cells{human_count(row.totals.calls),
                              row.in_flight > 0 ? human_count(row.in_flight) : "",
                              human_count(row.totals.raised),
-                             human_duration(row.totals.inclusive_ns),
-                             human_share(row.totals.inclusive_ns, whole_ns),
-                             human_duration(row.totals.self_ns),
+                             human_duration(total_ns),
+                             human_share(total_ns, whole_ns),
+                             human_duration(is_cpu ? row.sampled_self.cpu_ns : row.totals.self_ns),
                              spread(&Spread::min),
                              spread(&Spread::p50),
                              spread(&Spread::p95),

@@ -3,6 +3,7 @@
 #include "analysis/display_names.hpp"
 #include "report/fields.hpp"
 #include "report/formats.hpp"
+#include "report/locks.hpp"
 #include "text/json_writer.hpp"
 #include "text/time_zone.hpp"
 
@@ -151,6 +152,41 @@ void write_members(JsonWriter& json, const ProcessRow& row)
     json.member("cpu_wait_ns", row.time(&model::ProcessEnd::cpu_wait_ns));
 }
 
+void write_members(JsonWriter& json, const LockRow* row)
+{
+    json.member("lock", row->lock);
+    json.member("pid", row->process->pid);
+    json.member("waits", row->waits);
+    json.member("total_ns", row->total_ns);
+    json.member("max_ns", row->max_ns);
+    json.array_member("waiters", by_time(row->waiters), [&](const auto& waiter) {
+        json.object([&] {
+            json.member("function", waiter.first->name);
+            json.member("total_ns", waiter.second);
+        });
+    });
+    json.array_member("holders", by_time(row->holders), [&](const auto& holder) {
+        json.object([&] {
+            json.member("thread", holder.first.substr(0, holder.first.find(' ')));
+            json.member("thread_label", holder.first);
+            json.member("total_ns", holder.second);
+        });
+    });
+}
+
+void write_cycle(JsonWriter& json, const Deadlock& cycle)
+{
+    json.open('[');
+    for (std::size_t i = 0; i < cycle.size(); ++i) {
+        json.object([&] {
+            json.member("thread", cycle[i]->thread->name);
+            json.member("lock", cycle[i]->args);
+            json.member("held_by", cycle[(i + 1) % cycle.size()]->thread->name);
+        });
+    }
+    json.close(']');
+}
+
 void write_untimed(JsonWriter& json, const Report& report)
 {
     json.array_member("depth_entries", report.depth_entries, [&](const auto& entries) {
@@ -212,6 +248,10 @@ void write_json(const Report& report, std::size_t limit, io::Output& output)
         write_rows("commands", report.commands);
         write_rows("processes", report.processes);
         json.array_member("not_recorded", report.unrecorded);
+        json.array_member("recorder_options", report.recorder_options);
+        write_rows("locks", report.locks);
+        json.array_member("deadlocks", report.deadlocks,
+                          [&](const Deadlock& cycle) { write_cycle(json, cycle); });
         write_untimed(json, report);
     });
 }

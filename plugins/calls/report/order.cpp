@@ -42,7 +42,8 @@ void sort_functions(Report& report, Order order, bool weighs_by_metric)
             (order == Order::Self && weighs_by_metric)) {
             return {own, total};
         }
-        if ((order == Order::Total || order == Order::Inclusive) && weighs_by_metric) {
+        if ((order == Order::Total || order == Order::Inclusive || order == Order::Telling) &&
+            weighs_by_metric) {
             return {total, own};
         }
         return rank_of(row, order);

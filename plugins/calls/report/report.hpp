@@ -22,7 +22,7 @@ struct FunctionRow {
     /// For a sampled function, the times are those of its samples.
     analysis::CallTotals totals;
     std::optional<Durations::Spread> spread;
-    /// The samples that it is in, and those that it is innermost in.
+    /// The samples that it is in, and those that it is innermost in. Calls have only `cpu_ns`.
     analysis::Weights sampled;
     analysis::Weights sampled_self;
     std::int64_t line = 0;
@@ -83,6 +83,27 @@ struct InFlightRow {
     std::shared_ptr<const KeptEvent> last_event;
     /// Where `state` says that its process ended.
     model::ProcessEnd process_end;
+};
+
+/// Waits for locks. The thread of the next holds each one's lock, and that of the first the last's.
+using Deadlock = std::vector<const InFlightRow*>;
+
+struct LockRow {
+    struct ByIndex {
+        bool operator()(const analysis::Function* one, const analysis::Function* other) const
+        {
+            return one->index < other->index;
+        }
+    };
+
+    const analysis::Process* process = nullptr;
+    std::string_view lock;
+    std::uint64_t waits = 0;
+    std::uint64_t total_ns = 0;
+    std::uint64_t max_ns = 0;
+    // The time waited, by the function that waited and by the thread that held the lock at first.
+    std::map<const analysis::Function*, std::uint64_t, ByIndex> waiters;
+    std::map<std::string, std::uint64_t> holders;
 };
 
 /// Where a sampled thread was last seen.
@@ -158,6 +179,8 @@ struct Report {
     /// Whether any input has that metric, and CPU times.
     bool has_metric = true;
     bool has_cpu = false;
+    /// Whether a recording tells the time of calls outside their waits.
+    bool has_waits = false;
     /// Whether source text was asked for.
     bool has_source = false;
     /// Whether the input goes on.
@@ -190,6 +213,10 @@ struct Report {
     /// Those that are stated first, and otherwise in order of appearance.
     std::vector<ProcessRow> processes;
     std::vector<std::string> unrecorded;
+    /// As they were typed, each once.
+    std::vector<std::string> recorder_options;
+    std::vector<const LockRow*> locks;
+    std::vector<Deadlock> deadlocks;
     std::map<std::string, std::uint64_t, std::less<>> depth_entries;
     /// By caller, then callee.
     std::map<std::string, std::map<std::string, std::uint64_t, std::less<>>, std::less<>> edges;

@@ -10,6 +10,7 @@
 #include "report/fields.hpp"
 #include "report/formats.hpp"
 #include "report/function_tables.hpp"
+#include "report/locks.hpp"
 #include "text/escape.hpp"
 #include "text/table.hpp"
 #include "text/time_zone.hpp"
@@ -64,9 +65,10 @@ public:
 
     void write()
     {
-        if (const auto lines = describe_signals(report_, labels_, limit_); !lines.empty()) {
+        for (const auto& lines : {describe_deadlocks(report_, labels_, limit_),
+                                  describe_signals(report_, labels_, limit_)}) {
             write_lines(lines);
-            out_ += '\n';
+            out_ += lines.empty() ? "" : "\n";
         }
         write_summary();
         if (!report_.is_running) {
@@ -80,6 +82,7 @@ public:
             out_ += '\n';
             write_lines(lines);
         }
+        write_table(lock_table(report_, labels_, limit_));
         write_table(traced_table(report_, labels_, limit_));
         write_table(sampled_table(report_, labels_, limit_));
         if (report_.metric != analysis::Metric::Await) {
@@ -197,6 +200,11 @@ private:
         for (const std::string& what :
              std::span{report_.unrecorded}.first(std::min(limit_, report_.unrecorded.size()))) {
             out_.append("Not recorded: ").append(text::printable(what)) += '\n';
+        }
+        if (!report_.recorder_options.empty()) {
+            out_ += text::printable(
+                        fmt::format("Recorded with {}", fmt::join(report_.recorder_options, " "))) +
+                    '\n';
         }
         if (!report_.has_metric) {
             write_line(fmt::format("The input has no {}", what_is_missing(report_.metric)));

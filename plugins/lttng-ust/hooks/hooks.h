@@ -9,4 +9,7 @@ void prepare_exception_hooks(void);
 /// For --event.
 void prepare_lttng_for_forks(void);
 
+/// Only the library for --waits has this.
+long pass_on_futex(long word, long operation, long value, long limit, long other, long mask);
+
 #pragma GCC visibility pop

@@ -80,6 +80,7 @@ __attribute__((noinline)) static void note_switch(enum RecordKind kind, uintptr_
 {
     if (thread_has_records() || (kind == RECORD_RESUME && is_recording)) {
         write_record(kind, stack_pointer, 0, 0, NO_TEXTS);
+        this_thread.depth = 0;
     }
 }
 

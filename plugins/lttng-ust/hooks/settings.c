@@ -1,4 +1,5 @@
 // Follows what a program asks of the kernel for itself: its threads' names, and its sandbox.
+#include "hooks/hooks.h"
 #include "hooks/next.h"
 #include "writer/thread_writer.h"
 
@@ -7,6 +8,8 @@
 #include <stdarg.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+#pragma weak pass_on_futex
 
 static void note_name(pid_t thread, const char* name)
 {
@@ -82,6 +85,8 @@ long hooked_syscall(long number, long first, long second, long third, long fourt
         note_confinement(first == SECCOMP_SET_MODE_STRICT && second == 0);
     } else if (number == SYS_prctl) {
         before_prctl(first, second);
+    } else if (number == SYS_futex && pass_on_futex != NULL) {
+        return pass_on_futex(first, second, third, fourth, fifth, sixth);
     }
     return NEXT(syscall)(number, first, second, third, fourth, fifth, sixth);
 }

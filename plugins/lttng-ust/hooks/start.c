@@ -23,7 +23,7 @@ __attribute__((constructor)) static void start(int count, char** arguments, char
         const int flags =
             connect_to_recorder(arguments, environment, library_is_needed(PROVIDER_SONAME));
         if (flags >= 0) {
-            start_recording((flags & RECORDER_WANTS_FUNCTIONS) != 0);
+            start_recording((unsigned)flags);
         }
         if (flags >= 0 && (flags & RECORDER_WANTS_EVENTS) != 0) {
             prepare_lttng_for_forks();

@@ -18,7 +18,7 @@ target_compile_options(babelcall-record PRIVATE -fPIC)
 set_target_properties(babelcall-record PROPERTIES
   POSITION_INDEPENDENT_CODE OFF
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(babelcall-record babelcall-preload)
+add_dependencies(babelcall-record babelcall-preload babelcall-preload-waits)
 install(TARGETS babelcall-record RUNTIME COMPONENT record)
 
 foreach(target babelcall-drain babelcall-record)

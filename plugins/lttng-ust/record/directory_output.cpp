@@ -1,7 +1,6 @@
 #include "directory_output.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -10,14 +9,19 @@
 #include "formats/ctf/directories.hpp"
 #include "formats/recording/layout.hpp"
 #include "formats/recording/reader.hpp"
-#include "text/clean.hpp"
 
 namespace babelcall::record {
 namespace {
 
 namespace fs = std::filesystem;
 
-void remove_recording(const fs::path& path, const std::string& given)
+bool is_dump(const fs::path& entry)
+{
+    return entry.filename().native().find_first_not_of("0123456789") == std::string::npos &&
+           !fs::is_symlink(entry) && recording::describe(entry);
+}
+
+void refuse_unless_recording(const fs::path& path, const std::string& given)
 {
     const bool has_events = recording::describe(path / recording::calls_directory).has_value();
     const std::vector<fs::path> entries = ctf::visible_entries(path);
@@ -33,6 +37,15 @@ void remove_recording(const fs::path& path, const std::string& given)
             throw base::Error{"{} is not part of a recording, so --overwrite leaves {} alone",
                               entry.native(), given};
         }
+    }
+}
+
+void remove_recording(const fs::path& path, const std::string& given)
+{
+    const std::vector<fs::path> entries = ctf::visible_entries(path);
+    for (const fs::path& each :
+         std::ranges::all_of(entries, is_dump) ? entries : std::vector{path}) {
+        refuse_unless_recording(each, given);
     }
     ctf::remove_traces(path);
 }
@@ -72,18 +85,12 @@ fs::path claim_directory(const Options& options, mode_t file_mask, io::Descripto
     return path;
 }
 
-std::string command_line(const Options& options)
-{
-    constexpr std::size_t longest = 1024;
-    return text::clean(fmt::to_string(fmt::join(options.command, " ")).substr(0, longest));
-}
-
 } // namespace
 
 DirectoryOutput::DirectoryOutput(const Options& options, mode_t file_mask)
     : path_{claim_directory(options, file_mask, lock_)},
       calls_path_{options.events.empty() ? path_ : path_ / recording::calls_directory},
-      writer_{calls_path_, command_line(options), read_clock_offset(), read_monotonic_clock()}
+      writer_{calls_path_, options.command_line(), read_clock_offset(), read_monotonic_clock()}
 {}
 
 DirectoryOutput::~DirectoryOutput()

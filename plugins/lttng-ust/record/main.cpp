@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "directory_output.hpp"
 #include "event_files.hpp"
+#include "flight_output.hpp"
 #include "formats/recording/layout.hpp"
 #include "lttng_output.hpp"
 #include "messages.hpp"
@@ -33,7 +34,8 @@ fs::path own_library(const char* name)
 std::string list_preloads(const Options& options, const Environment& environment,
                           const fs::path& scratch)
 {
-    fs::path ours = own_library("libbabelcall-preload.so");
+    fs::path ours =
+        own_library(options.waits ? "libbabelcall-preload-waits.so" : "libbabelcall-preload.so");
     if (::access(ours.c_str(), R_OK) != 0) {
         base::throw_system_error("read", ours.native());
     }
@@ -62,7 +64,8 @@ void prepare_environment(Environment& environment, const Options& options, const
     environment.set("LD_PRELOAD", list_preloads(options, environment, scratch));
     environment.set(RECORDER_VARIABLE,
                     recorder.invitation((options.functions ? RECORDER_WANTS_FUNCTIONS : 0) |
-                                        (options.events.empty() ? 0 : RECORDER_WANTS_EVENTS)));
+                                        (options.events.empty() ? 0 : RECORDER_WANTS_EVENTS) |
+                                        (options.limits.gives_hints() ? RECORDER_GIVES_HINTS : 0)));
     // AddressSanitizer refuses to start after another library, though ours leaves it working.
     const auto settings = environment.get("ASAN_OPTIONS");
     environment.set("ASAN_OPTIONS", (settings ? *settings + ":" : "") + "verify_asan_link_order=0");
@@ -71,6 +74,12 @@ void prepare_environment(Environment& environment, const Options& options, const
 std::string explain_nothing(const Options& options, const std::string& program)
 {
     const auto file = symbols::Module::open(program);
+    if (options.limits.switches == 1) {
+        return "the recording was never switched on";
+    }
+    if (options.limits.gives_hints() || !options.limits.rules.empty()) {
+        return "no call was made, or none met the limits";
+    }
     if (options.functions) {
         return "no function was called in code built with -finstrument-functions";
     }
@@ -88,8 +97,13 @@ std::string explain_nothing(const Options& options, const std::string& program)
 }
 
 /// Returns whether any call is known to be lost.
-bool say_what_is_missing(const Recorder& recorder)
+bool say_what_is_missing(const Recorder& recorder, const Limits& limits)
 {
+    for (const Limits::Rule& rule : limits.rules) {
+        if (!rule.has_matched) {
+            say("warning: {} matched nothing that was called", rule.option);
+        }
+    }
     constexpr std::size_t most_lines = 8;
     const Journal& journal = recorder.journal();
     std::size_t count = 0;
@@ -114,19 +128,19 @@ int final_status(int wait_status, bool has_lost_calls)
     return status == 0 && has_lost_calls ? failure_status : status;
 }
 
-int record_to_lttng(const Options& options, const std::string& program, Environment environment,
+int record_to_lttng(Options& options, const std::string& program, Environment environment,
                     const Inheritance& inheritance, const ScratchDirectory& scratch)
 {
     LttngOutput output{own_library("libbabelcall-lttng.so")};
     if (!output.is_wanted()) {
         say("no LTTng session records babelcall:* yet, so calls are dropped until one does");
     }
-    Recorder recorder{output, scratch.path() / "socket", inheritance};
+    Recorder recorder{output, options, scratch.path() / "socket", inheritance};
     prepare_environment(environment, options, recorder, scratch.path());
     recorder.start(options.command, environment, {scratch.remover()});
     const int status = recorder.run([] {});
 
-    const bool has_lost_calls = say_what_is_missing(recorder);
+    const bool has_lost_calls = say_what_is_missing(recorder, options.limits);
     if (output.unwanted_records() > 0) {
         say("not recorded: {} entries and exits, which came while no session wanted them",
             text::human_count(output.unwanted_records()));
@@ -137,7 +151,7 @@ int record_to_lttng(const Options& options, const std::string& program, Environm
                                     (output.unwanted_records() > 0 && output.sent_records() == 0));
 }
 
-int record_to_directory(const Options& options, const std::string& program, Environment environment,
+int record_to_directory(Options& options, const std::string& program, Environment environment,
                         const Inheritance& inheritance, const ScratchDirectory& scratch)
 {
     DirectoryOutput output{options, inheritance.file_mask()};
@@ -148,7 +162,17 @@ int record_to_directory(const Options& options, const std::string& program, Envi
                        options.events);
         daemon->invite(environment);
     }
-    Recorder recorder{output, scratch.path() / "socket", inheritance};
+    std::optional<FlightOutput> flight;
+    if (options.last_bytes > 0) {
+        flight.emplace(options, output.path());
+        options.limits.on_slow_call = [&](std::string_view name, std::int64_t duration_ns) {
+            flight->trigger(
+                fmt::format("{} took {}", text::excerpt(name),
+                            text::human_duration(static_cast<std::uint64_t>(duration_ns))));
+        };
+    }
+    Recorder recorder{flight ? static_cast<Output&>(*flight) : output, options,
+                      scratch.path() / "socket", inheritance};
     prepare_environment(environment, options, recorder, scratch.path());
     recorder.start(options.command, environment, {scratch.remover(), daemon ? daemon->pid() : -1});
     const int status = recorder.run([&] {
@@ -159,11 +183,13 @@ int record_to_directory(const Options& options, const std::string& program, Envi
 
     const std::string trouble = daemon ? daemon->finish() : "";
     const bool has_events = daemon && tidy_event_files(output.path());
-    const bool has_lost_calls = say_what_is_missing(recorder);
+    const bool has_lost_calls = say_what_is_missing(recorder, options.limits);
     if (!trouble.empty()) {
         say("not recorded: some events. {}", trouble);
     }
-    if (has_events || has_lost_calls || recorder.journal().records() > 0) {
+    if (flight && flight->dumps() > 0) {
+        output.keep();
+    } else if (has_events || has_lost_calls || recorder.journal().records() > 0) {
         output.keep();
         say("the trace is in {}{}", options.directory,
             recorder.failure().empty() ? "" : ", and is incomplete");
@@ -193,7 +219,7 @@ void escape_preload(char** arguments)
 int record(std::span<char*> words)
 {
     escape_preload(words.data());
-    const Options options = parse_options(words.subspan(1));
+    Options options = parse_options(words.subspan(1));
     if (options.command.empty()) {
         fmt::print("{}", help_text());
         return EXIT_SUCCESS;

@@ -42,11 +42,12 @@ protected:
 
 /// One exec of one program, with the children that it forks.
 struct Program {
-    Program(Greeting& greeting, Journal& journal, SymbolFiles& files, ProcessIdentifier& identifier)
+    Program(Greeting& greeting, Journal& journal, Limits& limits, SymbolFiles& files,
+            ProcessIdentifier& identifier)
         : pid{greeting.pid}, memory{std::move(greeting.memory)}, symbols{files, greeting.pid,
                                                                          std::move(
                                                                              greeting.program)},
-          reader{memory.bytes(), journal, symbols,
+          reader{memory.bytes(), journal, limits, symbols,
                  [this, &identifier](std::uint32_t number, std::int32_t own_pid) {
                      return identifier.identify(*this, number, own_pid);
                  }}

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <random>
+#include <thread>
 
 #include <fmt/format.h>
 #include <sys/epoll.h>
@@ -63,9 +64,10 @@ std::string describe(const std::vector<pid_t>& pids)
 
 } // namespace
 
-Recorder::Recorder(Output& output, const std::filesystem::path& socket,
+Recorder::Recorder(Output& output, Options& options, const std::filesystem::path& socket,
                    const Inheritance& inheritance)
-    : inheritance_{inheritance}, events_{::epoll_create1(EPOLL_CLOEXEC)},
+    : output_{output}, limits_{options.limits}, inheritance_{inheritance}, events_{::epoll_create1(
+                                                                               EPOLL_CLOEXEC)},
       signals_{::signalfd(-1, &inheritance.blocked_signals(), SFD_NONBLOCK | SFD_CLOEXEC)},
       listener_{std::in_place, socket, events_.get()}, reads_cycles_{cycles_are_reliable()},
       moment_{read_moment(reads_cycles_)}, journal_{output, random_id(), moment_.time},
@@ -81,6 +83,11 @@ Recorder::Recorder(Output& output, const std::filesystem::path& socket,
         base::throw_system_error("wait for", "signals");
     }
     watch(events_.get(), signals_.get());
+    for (const auto& [name, value] : options.stated) {
+        journal_.add({.kind = batch::NoteKind::Option,
+                      .text = name,
+                      .file = text::clean(value.substr(0, 1024))});
+    }
 }
 
 std::string Recorder::invitation(unsigned flags) const
@@ -127,7 +134,11 @@ void Recorder::take_signals()
         // A terminal has sent its Ctrl-C to the command too.
         const bool is_typed =
             signal.ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
-        if (command_ended_at_) {
+        if (number == SIGUSR1 && limits_.has_switch) {
+            ++switches_;
+        } else if (number == SIGUSR2 && output_.take_request()) {
+            continue;
+        } else if (command_ended_at_) {
             is_told_to_stop_ |= asks_to_end;
         } else if (number != SIGCHLD && number != SIGPIPE && number != SIGXFSZ) {
             was_terminated_ |= number == SIGTERM;
@@ -160,12 +171,35 @@ void Recorder::reap()
 void Recorder::admit(Greeting& greeting, const Round& round)
 {
     try {
-        Program& program = programs_.emplace_back(greeting, journal_, symbol_files_, processes_);
+        Program& program =
+            programs_.emplace_back(greeting, journal_, limits_, symbol_files_, processes_);
+        give_hints(program);
         program.start_time = program.reader.start_time(round, read_clock_offset());
         processes_.add_program(program, std::move(greeting.pidfd));
         execs_.note_greeting(greeting.pid, program.reader.name());
     } catch (const base::Error& error) {
         journal_.add_unrecorded(round.end.time, error.what());
+    }
+}
+
+void Recorder::give_hints(Program& program)
+{
+    if (limits_.gives_hints()) {
+        // A call that the program takes back must surely be too short.
+        constexpr double margin = 0.95;
+        program.reader.give_hints(margin *
+                                      static_cast<double>(moment_.cycles - first_moment_.cycles) /
+                                      static_cast<double>(moment_.time - first_moment_.time + 1),
+                                  switches_);
+    }
+}
+
+void Recorder::apply_switch()
+{
+    limits_.switches = switches_;
+    say("recording is {}", limits_.is_paused() ? "off" : "on");
+    for (Program& program : programs_) {
+        program.reader.log_open_calls(moment_.time);
     }
 }
 
@@ -189,16 +223,26 @@ std::size_t Recorder::read_round()
         }
     }
     note_unrecorded(false);
+    const bool is_switching = switches_ != limits_.switches;
+    for (auto program = programs_.begin(); is_switching && program != programs_.end(); ++program) {
+        give_hints(*program);
+    }
     const Round round{moment_, read_moment(reads_cycles_)};
     moment_ = round.end;
     for (Greeting& greeting : listener_ ? listener_->take_greetings() : std::vector<Greeting>{}) {
         admit(greeting, round);
         may_have_deserters_ = true;
     }
+    if (limits_.gives_hints()) {
+        std::this_thread::sleep_for(std::chrono::nanoseconds{reading_delay_ns});
+    }
     const std::int64_t clock_offset = read_clock_offset();
     std::size_t words = 0;
     for (Program& program : programs_) {
         words += program.reader.read(round, clock_offset);
+    }
+    if (is_switching) {
+        apply_switch();
     }
     processes_.settle(round.end.time);
     programs_.remove_if([&](const Program& program) {
@@ -210,11 +254,11 @@ std::size_t Recorder::read_round()
     return words;
 }
 
-void Recorder::mark_progress()
+void Recorder::mark_progress(bool awaits_marks)
 {
     std::int64_t sent_until = moment_.time;
     for (Program& program : programs_) {
-        sent_until = std::min(sent_until, program.reader.send_before(moment_.time));
+        sent_until = std::min(sent_until, program.reader.send_before(moment_.time, awaits_marks));
     }
     if (!journal_.is_idle() || sent_until - journal_.progress() >= idle_progress_period_ns) {
         journal_.mark_progress(sent_until);
@@ -272,6 +316,7 @@ void Recorder::finish()
                                 text::clean("what still ran at the end: " + describe(running)));
     }
     journal_.mark_progress(moment_.time, batch::NoteKind::End);
+    output_.take_all(moment_.time, true);
 }
 
 int Recorder::run(const std::function<void()>& check_helpers)
@@ -287,6 +332,10 @@ int Recorder::run(const std::function<void()>& check_helpers)
                 journal_.bytes_since_progress() > most_bytes_without_progress) {
                 mark_progress();
                 check_helpers();
+            }
+            if (output_.wants_all()) {
+                mark_progress(false);
+                output_.take_all(moment_.time, false);
             }
         }
         finish();

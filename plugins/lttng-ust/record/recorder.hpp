@@ -6,6 +6,7 @@
 
 #include "exec_watch.hpp"
 #include "inheritance.hpp"
+#include "options.hpp"
 #include "process_table.hpp"
 #include "spawn.hpp"
 
@@ -15,7 +16,8 @@ namespace babelcall::record {
 class Recorder {
 public:
     /// `socket` is where programs are to greet it.
-    Recorder(Output& output, const std::filesystem::path& socket, const Inheritance& inheritance);
+    Recorder(Output& output, Options& options, const std::filesystem::path& socket,
+             const Inheritance& inheritance);
 
     /// The value of RECORDER_VARIABLE, with these RecorderFlags.
     std::string invitation(unsigned flags) const;
@@ -37,17 +39,24 @@ private:
     std::size_t read_round();
     void admit(Greeting& greeting, const Round& round);
     void note_unrecorded(bool is_final);
-    void mark_progress();
+    void give_hints(Program& program);
+    void apply_switch();
+    void mark_progress(bool awaits_marks = true);
     bool is_over();
     void finish();
     void close_programs();
 
+    Output& output_;
+    Limits& limits_;
+    /// Hints have this count of switches a round before the limits do.
+    std::uint32_t switches_ = limits_.switches;
     const Inheritance& inheritance_;
     io::Descriptor events_;
     io::Descriptor signals_;
     std::optional<Listener> listener_;
     bool reads_cycles_;
     Moment moment_;
+    Moment first_moment_ = moment_;
     Journal journal_;
     SymbolFiles symbol_files_;
     std::list<Program> programs_;

@@ -41,23 +41,24 @@ SymbolFiles::File* SymbolFiles::open(const LoadedObject& object, const std::stri
 Symbols::Saved SymbolFiles::save_function(File& file, std::uint64_t offset)
 {
     const auto [known, is_new] = file.functions.try_emplace(offset);
-    auto& [name, number] = known->second;
-    if (auto function = is_new ? file.binary->function_at(offset) : std::nullopt) {
-        name = function->name;
-        number = journal_.add_function(*function);
+    auto& [function, number] = known->second;
+    if (auto found = is_new ? file.binary->function_at(offset) : std::nullopt) {
+        function = std::move(*found);
+        number = journal_.add_function(function);
         show_progress_();
     }
-    return {name, number};
+    return {number != 0 ? &function : nullptr, number};
 }
 
-std::uint64_t SymbolFiles::save_line(const symbols::SourceLine& line)
+Symbols::Saved SymbolFiles::save_named(symbols::Function function)
 {
-    std::uint64_t& number = lines_[{line.file, line.line}];
+    auto& [kept, number] = named_[{function.name, function.file, function.line}];
     if (number == 0) {
-        number = journal_.add_function({.file = line.file, .line = line.line});
+        kept = std::move(function);
+        number = journal_.add_function(kept);
         show_progress_();
     }
-    return number;
+    return {&kept, number};
 }
 
 SymbolFiles::File* ProgramSymbols::file_of(const LoadedObject& object)
@@ -89,7 +90,16 @@ std::uint64_t ProgramSymbols::save_call_line(const LoadedObject& object, std::ui
     const auto line = !file        ? std::nullopt
                       : is_inlined ? file->binary->inlined_call_at(offset)
                                    : file->binary->line_at(offset);
-    return line && line->line > 0 ? files_.save_line(*line) : 0;
+    return line && line->line > 0
+               ? files_.save_named({.file = line->file, .line = line->line}).number
+               : 0;
+}
+
+std::optional<std::string> ProgramSymbols::variable_at(const LoadedObject& object,
+                                                       std::uint64_t offset)
+{
+    const SymbolFiles::File* const file = file_of(object);
+    return file ? file->binary->variable_at(offset) : std::nullopt;
 }
 
 std::optional<unsigned> ProgramSymbols::inlining_at(const LoadedObject& object,

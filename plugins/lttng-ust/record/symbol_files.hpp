@@ -19,8 +19,8 @@ class SymbolFiles {
 public:
     struct File {
         std::unique_ptr<symbols::Binary> binary;
-        /// By offset: the name, and the number of its note.
-        absl::node_hash_map<std::uint64_t, std::pair<std::string, std::uint64_t>> functions;
+        /// By offset, with the numbers of their notes.
+        absl::node_hash_map<std::uint64_t, std::pair<symbols::Function, std::uint64_t>> functions;
     };
 
     /// `show_progress` is called now and then while a large file is being read.
@@ -31,15 +31,18 @@ public:
     /// Null unless `path` has the very build that is loaded. `root` is that of its process.
     File* open(const LoadedObject& object, const std::string& path, const std::string& root);
     Symbols::Saved save_function(File& file, std::uint64_t offset);
-    std::uint64_t save_line(const symbols::SourceLine& line);
+    /// Without a name, it stands for its line.
+    Symbols::Saved save_named(symbols::Function function);
 
 private:
     Journal& journal_;
     std::function<void()> show_progress_;
     /// By build id, device, inode and time of change.
     std::map<std::tuple<std::string, dev_t, ino_t, std::int64_t>, File> files_;
-    /// The numbers of their notes.
-    std::map<std::pair<std::string, std::uint32_t>, std::uint64_t> lines_;
+    /// By name, file and line, with the numbers of their notes.
+    std::map<std::tuple<std::string, std::string, std::uint32_t>,
+             std::pair<symbols::Function, std::uint64_t>>
+        named_;
 };
 
 /// Finds one program's objects among them.
@@ -50,6 +53,12 @@ public:
     {}
 
     Saved save_function(const LoadedObject& object, std::uint64_t offset) override;
+    Saved save_named(symbols::Function function) override
+    {
+        return files_.save_named(std::move(function));
+    }
+    std::optional<std::string> variable_at(const LoadedObject& object,
+                                           std::uint64_t offset) override;
     std::uint64_t save_call_line(const LoadedObject& object, std::uint64_t offset,
                                  bool is_inlined) override;
     std::optional<unsigned> inlining_at(const LoadedObject& object, std::uint64_t offset) override;

@@ -21,6 +21,7 @@ enum RecorderFlag {
     RECORDER_WANTS_FUNCTIONS = 1,
     RECORDER_READS_CYCLES = 2,
     RECORDER_WANTS_EVENTS = 4,
+    RECORDER_GIVES_HINTS = 8,
 };
 
 enum {
@@ -45,6 +46,10 @@ enum RecordKind {
     /// does.
     /// A function that is inlined has the last of its host, and shares its stack pointer.
     RECORD_ENTRY = 1,
+    /// The same for a call that Hints say is not wanted. It bears the time of the record before it.
+    RECORD_UNWANTED_ENTRY,
+    /// The same, and its callees are not wanted either.
+    RECORD_UNWANTED_SUBTREE,
     /// Then the function's address.
     RECORD_EXIT,
 
@@ -68,6 +73,10 @@ enum RecordKind {
     /// The id of any thread of the process. Its new name.
     RECORD_THREAD_NAME,
     RECORD_THREAD_END,
+    /// A blocking call begins. It goes on as a SharedWait.
+    RECORD_WAIT_ENTRY,
+    /// Its position, its result, and errno if that tells why it failed.
+    RECORD_WAIT_EXIT,
     /// What will be missing, and why.
     RECORD_UNRECORDED,
 };
@@ -81,6 +90,76 @@ struct LongRecord {
     uint64_t size;
     uint64_t numbers[3];
 };
+
+/// What a wait is for, and what `numbers` and `detail` then hold.
+enum WaitSubject {
+    WAIT_FOR_NOTHING_NAMED,
+    /// A descriptor, and a count of bytes or -1. Its path.
+    WAIT_FOR_FILE,
+    /// The same two. A `sockaddr`: its peer's, or its own if it has none.
+    WAIT_FOR_SOCKET,
+    /// Seconds and nanoseconds.
+    WAIT_FOR_TIME,
+    /// A process's id, or another number that says it all.
+    WAIT_FOR_NUMBER,
+    WAIT_FOR_THREAD,
+    /// A code address, as all that follow.
+    WAIT_FOR_VARIABLE,
+    /// The lock, and the id of its holder or 0. The locks that the thread holds meanwhile.
+    WAIT_FOR_LOCK,
+};
+
+enum { MOST_HELD_LOCKS = 32 };
+
+struct SharedWait {
+    /// An address in the wrapper's frame.
+    uint64_t position;
+    uint64_t call_site;
+    uint64_t subject;
+    char function[32];
+    int64_t numbers[2];
+    /// In bytes. The record ends with the word that has the last of them.
+    uint64_t detail_size;
+    uint64_t detail[MOST_HELD_LOCKS];
+};
+
+/// What the recorder has found of a function.
+enum FunctionHint {
+    HINT_KNOWN = 1,
+    /// Its calls are not wanted, and their callees may be.
+    HINT_HIDDEN = 2,
+    /// Its callees are not wanted either.
+    HINT_IGNORED = 4,
+};
+
+enum { HINT_BITS = 4, HINT_SLOTS = 16384, MOST_HINTED_DEPTH = 32 };
+
+/// The recorder applies its limits by itself. These only let a thread spare itself work, by taking
+/// back an entry that is still its latest record when the call returns:
+///
+///     words:  | settled records | entries of open calls | entries that are not wanted |
+///                               ^ settled                                             ^ size
+///
+/// The recorder must not have read it. So it reads a record only once that is twice as old as
+/// `short_ticks`, and stops at an entry that is not wanted, until that is settled or the recording
+/// has been switched.
+struct Hints {
+    /// How often the recording has been switched off or on. It is paused while this is odd.
+    uint32_t switches;
+    /// 0 for no limit.
+    uint32_t max_depth;
+    /// Calls that take fewer are not wanted.
+    uint64_t short_ticks;
+    uint64_t has_patterns;
+    uint64_t unused_to_end_of_cache_line[5];
+    /// A code address shifted up by HINT_BITS, plus its FunctionHints.
+    uint64_t functions[HINT_SLOTS];
+};
+
+static inline size_t hint_slot_of(uint64_t code_address)
+{
+    return (code_address >> 4 ^ code_address >> ADDRESS_BITS) % HINT_SLOTS;
+}
 
 /// A program or a library in a process's memory. Its path and its build id in hexadecimal follow
 /// it, each with a terminator.
@@ -117,6 +196,10 @@ struct Chunk {
     /// Counts the chunks of its thread.
     uint64_t sequence;
     struct ThreadIdentity owner;
+    /// How many words its thread will never take back.
+    uint32_t settled;
+    /// The count of the Hints under which the others were written.
+    uint32_t switches;
     uint64_t words[CHUNK_WORDS];
 };
 
@@ -149,6 +232,7 @@ struct SharedMemory {
     /// The program's arguments, with spaces between them.
     char command[1024];
     uint64_t objects[OBJECT_WORDS];
+    struct Hints hints;
 };
 
 // A 32-bit program must agree with a 64-bit recorder.
@@ -157,5 +241,5 @@ struct SharedMemory {
 #else
 #define WIRE_ASSERT _Static_assert
 #endif
-WIRE_ASSERT(offsetof(struct Chunk, words) == 64, "The layout is fixed");
+WIRE_ASSERT(offsetof(struct Chunk, words) == 72, "The layout is fixed");
 WIRE_ASSERT(offsetof(struct SharedMemory, taken) == 128, "The layout is fixed");

@@ -1,7 +1,6 @@
 #include "writer/objects.h"
 
-#include "writer/connection.h"
-#include "writer/system.h"
+#include "writer/thread_writer.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -213,6 +212,14 @@ static uint64_t place_of(const struct LoadedObject* object, unsigned generation)
     return place;
 }
 
+uint64_t find_data_address(const void* address)
+{
+    const unsigned generation = __atomic_load_n(&unloadings, __ATOMIC_ACQUIRE) / UNLOADING_ENDED;
+    struct LoadedObject object;
+    const uint64_t place = find_object(address, &object) ? place_of(&object, generation) : 0;
+    return place << ADDRESS_BITS | ((uintptr_t)address & ((UINT64_C(1) << ADDRESS_BITS) - 1));
+}
+
 uint64_t find_code_address(const void* address)
 {
     const uint64_t known = known_code_address(address);
@@ -220,14 +227,24 @@ uint64_t find_code_address(const void* address)
         return known;
     }
     const unsigned state = __atomic_load_n(&unloadings, __ATOMIC_ACQUIRE);
-    struct LoadedObject object;
-    const uint64_t place =
-        find_object(address, &object) ? place_of(&object, state / UNLOADING_ENDED) : 0;
-    const uint64_t code_address =
-        place << ADDRESS_BITS | ((uintptr_t)address & ((UINT64_C(1) << ADDRESS_BITS) - 1));
+    const uint64_t code_address = find_data_address(address);
     if (state % UNLOADING_ENDED == 0) {
         __atomic_store_n(&known_pages[(code_address >> PAGE_BITS) % KNOWN_PAGES],
                          code_address | ((1 << PAGE_BITS) - 1), __ATOMIC_RELAXED);
+    }
+    return code_address;
+}
+
+uint64_t find_code_address_quietly(const void* address)
+{
+    uint64_t code_address = known_code_address(address);
+    if (code_address == 0) {
+        struct SignalGuard guard;
+        raise_guard(&guard);
+        this_thread.is_muted = true;
+        code_address = find_code_address(address);
+        this_thread.is_muted = false;
+        lower_guard(&guard);
     }
     return code_address;
 }

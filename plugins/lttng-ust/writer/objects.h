@@ -15,6 +15,11 @@ extern uint64_t known_pages[KNOWN_PAGES];
 /// Adds an address's object to the shared memory if need be. Returns its code address.
 uint64_t find_code_address(const void* address);
 
+/// The same, where the program may have instrumented code in place of the C library's.
+uint64_t find_code_address_quietly(const void* address);
+/// The same for a variable, which may be in memory that is about to be unmapped.
+uint64_t find_data_address(const void* address);
+
 /// Another library may take the addresses of one that is unloaded between these two.
 void begin_unloading(void);
 void end_unloading(void);

@@ -65,6 +65,13 @@ void nap(void)
     }
 }
 
+bool is_readable(const void* address)
+{
+    // The kernel reads the set of signals before it refuses the request.
+    return !is_confined && address != NULL &&
+           SYSTEM_CALL(SYS_rt_sigprocmask, -1, address, NULL, _NSIG / 8) == -EINVAL;
+}
+
 pid_t id_of_thread(pthread_t thread)
 {
     // Linux makes the id of a thread's clock from that of the thread.

@@ -32,6 +32,8 @@ uint64_t read_clock(clockid_t clock);
 int64_t read_clock_offset(void);
 /// Lets about a millisecond pass.
 void nap(void);
+/// Whether the word at an address can be read. It is false if the program is confined.
+bool is_readable(const void* address);
 /// Takes no system call.
 pid_t id_of_thread(pthread_t thread);
 

@@ -7,6 +7,7 @@
 
 volatile int is_recording;
 bool is_recording_functions;
+bool follows_hints;
 _Thread_local struct ThreadWriter this_thread;
 
 static pthread_key_t thread_end;
@@ -45,6 +46,7 @@ static void start_thread(struct ThreadWriter* thread)
         SYSTEM_CALL(SYS_prctl, PR_GET_NAME, identity.name);
     }
     thread->identity = identity;
+    thread->depth = 0;
     thread->process = process;
     pthread_setspecific(thread_end, thread);
 }
@@ -67,6 +69,8 @@ static bool renew_buffer(struct ThreadWriter* thread, struct ThreadBuffer* buffe
         return false;
     }
     chunk->size = 0;
+    chunk->settled = 0;
+    chunk->switches = __atomic_load_n(&shared_memory->hints.switches, __ATOMIC_RELAXED);
     chunk->lost = 0;
     chunk->sequence = thread->chunks_taken++;
     chunk->owner = thread->identity;
@@ -87,6 +91,9 @@ static bool make_room(struct ThreadWriter* thread, struct ThreadBuffer* buffer, 
     const bool is_started = thread->identity.thread != 0 && belongs_to_this_process(thread);
     if (is_started && has_room(buffer, words)) {
         return true;
+    }
+    if (is_started && buffer->chunk != NULL) {
+        settle_records(buffer, buffer->next);
     }
     if (is_started && __atomic_load_n(&shared_memory->is_stalled, __ATOMIC_RELAXED)) {
         buffer->limit = NULL;
@@ -123,6 +130,26 @@ struct ThreadBuffer* begin_record(size_t words, uintptr_t stack_pointer)
     return NULL;
 }
 
+static struct ThreadBuffer* begin_long_record(size_t words, uintptr_t stack_pointer)
+{
+    struct ThreadBuffer* buffer = begin_record_at_once(words, stack_pointer);
+    return buffer != NULL ? buffer : begin_record(words, stack_pointer);
+}
+
+bool write_words(enum RecordKind kind, const uint64_t* words, size_t count)
+{
+    struct ThreadBuffer* buffer = begin_long_record(count + 2, CALLERS_STACK_POINTER());
+    if (buffer == NULL) {
+        return false;
+    }
+    buffer->next[1] = count + 2;
+    for (size_t i = 0; i < count; ++i) {
+        buffer->next[i + 2] = words[i];
+    }
+    end_record(buffer, count + 2, kind, read_ticks());
+    return true;
+}
+
 bool write_record(enum RecordKind kind, uint64_t first, uint64_t second, uint64_t third,
                   const char* const* texts)
 {
@@ -140,8 +167,7 @@ bool write_record(enum RecordKind kind, uint64_t first, uint64_t second, uint64_
         bytes += size + 1;
     }
     const size_t words = (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t);
-    struct ThreadBuffer* buffer = begin_record_at_once(words, CALLERS_STACK_POINTER());
-    buffer = buffer != NULL ? buffer : begin_record(words, CALLERS_STACK_POINTER());
+    struct ThreadBuffer* buffer = begin_long_record(words, CALLERS_STACK_POINTER());
     if (buffer == NULL) {
         return false;
     }
@@ -160,6 +186,7 @@ bool write_record(enum RecordKind kind, uint64_t first, uint64_t second, uint64_
 
 void abandon_records(uintptr_t target, uintptr_t origin)
 {
+    this_thread.depth = 0;
     for (int i = 0; i < BUFFERS_PER_THREAD; ++i) {
         // The subtractions wrap if the jump is from an alternate stack that lies higher.
         if (this_thread.buffers[i].user - origin <= target - origin) {
@@ -193,14 +220,15 @@ static void learn_pid(void)
     known_pid = id_of_thread(pthread_self());
 }
 
-void start_recording(bool with_functions)
+void start_recording(unsigned recorder_flags)
 {
     prepare_fork_word();
     *fork_word = FIRST_PROCESS;
     known_pid = (pid_t)SYSTEM_CALL(SYS_getpid);
     if (pthread_key_create(&thread_end, end_thread) == 0 && run_at_fork(NULL, NULL, learn_pid)) {
         is_recording = 1;
-        is_recording_functions = with_functions;
+        is_recording_functions = (recorder_flags & RECORDER_WANTS_FUNCTIONS) != 0;
+        follows_hints = (recorder_flags & RECORDER_GIVES_HINTS) != 0;
     }
 }
 

@@ -16,6 +16,8 @@ struct ThreadBuffer {
     uint64_t* next;
     uint64_t* limit;
     struct Chunk* chunk;
+    /// Of its latest record.
+    uint64_t ticks;
     /// The stack pointer of the hook that is writing here, or zero.
     volatile uintptr_t user;
 };
@@ -29,6 +31,8 @@ struct ThreadWriter {
     uint64_t chunks_taken;
     /// All zero until the thread's first record.
     struct ThreadIdentity identity;
+    /// At least so many of its open calls count towards the recorder's `max_depth`.
+    uint32_t depth;
 };
 
 #pragma GCC visibility push(hidden)
@@ -37,11 +41,12 @@ struct ThreadWriter {
 /// relocated, or before the thread has its variables: in an ifunc resolver, for one.
 extern volatile int is_recording;
 extern bool is_recording_functions;
+extern bool follows_hints;
 
 extern _Thread_local struct ThreadWriter this_thread;
 
 /// Call this once the recorder has the shared memory.
-void start_recording(bool with_functions);
+void start_recording(unsigned recorder_flags);
 /// Tells the recorder what will be missing from here on, and why.
 void stop_recording(const char* reason);
 
@@ -51,6 +56,9 @@ struct ThreadBuffer* begin_record(size_t words, uintptr_t stack_pointer);
 /// Writes a LongRecord. `texts` ends with null. Returns whether the record was written.
 bool write_record(enum RecordKind kind, uint64_t first, uint64_t second, uint64_t third,
                   const char* const* texts);
+
+/// The same for a record whose three numbers are followed by more words.
+bool write_words(enum RecordKind kind, const uint64_t* words, size_t count);
 
 /// Frees the buffers of the hooks that a jump leaves, as one out of a signal handler may.
 void abandon_records(uintptr_t target, uintptr_t origin);
@@ -106,18 +114,37 @@ static inline struct ThreadBuffer* begin_record_at_once(size_t words, uintptr_t 
     return buffer;
 }
 
+static inline uint32_t words_before(const struct ThreadBuffer* buffer, const uint64_t* place)
+{
+    return (uint32_t)(place - buffer->chunk->words);
+}
+
+/// Promises the recorder that no record before this place will be taken back.
+static inline void settle_records(struct ThreadBuffer* buffer, const uint64_t* place)
+{
+    __atomic_store_n(&buffer->chunk->settled, words_before(buffer, place), __ATOMIC_RELEASE);
+}
+
 /// Publishes the record, once all but its first word is at `next`.
-static inline void end_record(struct ThreadBuffer* buffer, size_t words, enum RecordKind kind,
-                              uint64_t ticks)
+static inline void publish_record(struct ThreadBuffer* buffer, size_t words, enum RecordKind kind,
+                                  uint64_t ticks)
 {
     uint64_t* end = buffer->next + words;
-    // The recorder's processor had these lines last.
-    __builtin_prefetch((char*)end + PREFETCH_BYTES, 1);
     *buffer->next = ticks << RECORD_KIND_BITS | kind;
     atomic_signal_fence(memory_order_seq_cst);
     buffer->next = end;
-    __atomic_store_n(&buffer->chunk->size, (uint32_t)(end - buffer->chunk->words),
-                     __ATOMIC_RELEASE);
+    __atomic_store_n(&buffer->chunk->size, words_before(buffer, end), __ATOMIC_RELEASE);
+}
+
+/// Publishes it for good, and releases the buffer.
+static inline void end_record(struct ThreadBuffer* buffer, size_t words, enum RecordKind kind,
+                              uint64_t ticks)
+{
+    // The recorder's processor had these lines last.
+    __builtin_prefetch((char*)buffer->next + PREFETCH_BYTES, 1);
+    publish_record(buffer, words, kind, ticks);
+    buffer->ticks = ticks;
+    settle_records(buffer, buffer->next);
     release_buffer(buffer);
 }
 

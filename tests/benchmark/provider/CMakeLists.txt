@@ -32,6 +32,7 @@ target_compile_options(call-for_uftrace PRIVATE -pg)
 babelcall_add_call_benchmark(instrumented plain.c)
 target_compile_options(call-instrumented PRIVATE -finstrument-functions)
 babelcall_add_call_benchmark(clock_reads clock_reads.c)
+babelcall_add_call_benchmark(locking locking.c)
 
 # It is slow to compile, so the benchmark asks for it.
 add_executable(call-grep EXCLUDE_FROM_ALL grep.cpp)

@@ -8,7 +8,7 @@ void record_into(struct SharedMemory* memory, uint32_t chunks)
     chunk_count = chunks;
     if (!is_recording) {
         prepare_system(false);
-        start_recording(false);
+        start_recording(0);
     }
 }
 

@@ -20,13 +20,17 @@ constexpr std::size_t longest_record = 24000;
 /// The definitions that open one batch.
 class Definitions {
 public:
-    explicit Definitions(std::uint32_t lane)
+    Definitions(std::uint32_t lane, std::uint64_t omitted)
     {
         static std::uint64_t batches = 0;
         batch_ = ++batches;
         if (lane != 0) {
             begin(Definition::Lane);
             append_number(text_, lane);
+        }
+        if (omitted != 0) {
+            begin(Definition::Omission);
+            append_number(text_, omitted);
         }
     }
 
@@ -41,11 +45,7 @@ public:
     }
 
 private:
-    void begin(Definition definition)
-    {
-        append_number(text_, static_cast<unsigned>(definition) * 4 +
-                                 static_cast<unsigned>(ItemKind::Definition));
-    }
+    void begin(Definition definition) { batch::append_definition(text_, definition); }
 
     void define(LoadedObject& object)
     {
@@ -69,7 +69,7 @@ private:
         if (site.object && site.object->slot.batch != batch_) {
             define(*site.object);
         }
-        begin(Definition::Function);
+        begin(site.has_values ? Definition::FunctionWithValues : Definition::Function);
         append_number(text_, site.object ? site.object->slot.index : 0);
         append_number(text_, site.offset);
         append_number(text_, site.saved);
@@ -108,30 +108,35 @@ void CallLog::exit_function(std::int64_t time, Site& site, Outcome outcome)
     add(time, site, ItemKind::OtherExit, offset);
 }
 
-MarkEntry CallLog::enter_mark(std::int64_t time, Site& site, std::string_view args,
-                              std::string_view kwargs)
+std::size_t CallLog::add_arguments(const Arguments& arguments)
 {
     make_room_for_values();
     const std::size_t offset = values_.size();
-    append_text(values_, args);
-    append_text(values_, kwargs);
-    add(time, site, ItemKind::Entry, offset);
-    return {&site, writer_, next_number() - 1, latest_time_, thread_->tid, lane_};
+    append_text(values_, arguments.args);
+    append_text(values_, arguments.kwargs);
+    return offset;
 }
 
-std::optional<MarkEntry> CallLog::mark_entry(std::uint64_t number, Site& site,
-                                             std::string_view args, std::string_view kwargs)
+void CallLog::replace_entry(std::uint64_t number, Site& site, const Arguments& arguments)
 {
-    if (number - first_number_ >= records_.size()) {
-        return {};
-    }
     Record& entry = records_[number - first_number_];
     entry.site = &site;
     entry.values_offset = static_cast<std::uint32_t>(values_.size());
-    append_text(values_, args);
-    append_text(values_, kwargs);
+    append_text(values_, arguments.args);
+    append_text(values_, arguments.kwargs);
     entry.values_size = static_cast<std::uint16_t>(values_.size() - entry.values_offset);
-    return MarkEntry{&site, writer_, number, entry.time, thread_->tid, lane_};
+}
+
+void CallLog::withdraw(std::uint64_t number)
+{
+    // Where calls cross, the records after it keep their numbers.
+    records_[number - first_number_].site = nullptr;
+    for (; !records_.empty() && !records_.back().site; records_.pop_back()) {
+        if (const Record& last = records_.back();
+            last.values_offset + last.values_size == values_.size()) {
+            values_.resize(last.values_offset);
+        }
+    }
 }
 
 void CallLog::exit_mark(std::int64_t time, const MarkEntry& entry, Outcome outcome)
@@ -162,10 +167,16 @@ void CallLog::skip(std::int64_t time, std::uint64_t count)
     journal_.count_loss(count);
 }
 
-std::optional<std::int64_t> CallLog::send_before(std::int64_t time)
+std::optional<std::int64_t> CallLog::send_before(std::int64_t time, std::int64_t now)
 {
-    send(static_cast<std::size_t>(std::ranges::lower_bound(records_, time, {}, &Record::time) -
-                                  records_.begin()));
+    const auto is_undecided = [&](const Record& record) {
+        return record.kind == ItemKind::Entry && now - record.time < limits_.min_duration_ns;
+    };
+    const auto decided_end =
+        std::find_if_not(records_.rbegin(), records_.rend(), is_undecided).base();
+    send(static_cast<std::size_t>(
+        std::ranges::lower_bound(records_.begin(), decided_end, time, {}, &Record::time) -
+        records_.begin()));
     if (!records_.empty()) {
         return records_.front().time;
     }
@@ -180,13 +191,21 @@ void CallLog::send(std::size_t count)
         return;
     }
     for (std::size_t sent = 0; sent < count;) {
-        sent += send_batch(std::span{records_}.subspan(sent, count - sent));
+        if (records_[sent].site) {
+            sent += send_batch(std::span{records_}.subspan(sent, count - sent));
+        } else {
+            ++sent;
+            ++omitted_;
+            ++first_number_;
+        }
     }
     records_.erase(records_.begin(), records_.begin() + static_cast<std::ptrdiff_t>(count));
     std::string values;
     for (Record& record : records_) {
         const std::size_t offset = values.size();
-        values.append(values_, record.values_offset, record.values_size);
+        if (record.values_size > 0) {
+            values.append(values_, record.values_offset, record.values_size);
+        }
         record.values_offset = static_cast<std::uint32_t>(offset);
     }
     values_ = std::move(values);
@@ -194,13 +213,13 @@ void CallLog::send(std::size_t count)
 
 std::size_t CallLog::send_batch(std::span<const Record> records)
 {
-    Definitions definitions{lane_};
+    Definitions definitions{lane_, std::exchange(omitted_, 0)};
     std::array<char, batch::most_bytes> items;
     char* end = items.data();
     const std::int64_t begin_time = records.empty() ? latest_time_ : records.front().time;
     std::int64_t time = begin_time;
     std::size_t count = 0;
-    for (; count < records.size() &&
+    for (; count < records.size() && records[count].site &&
            definitions.text().size() + static_cast<std::size_t>(end - items.data()) <
                batch::most_bytes - longest_record;
          ++count) {

@@ -36,12 +36,15 @@ void CallStack::pop(std::int64_t time, std::optional<Outcome> outcome)
     } else if (outcome && frame.may_be_left) {
         outcome = {latest_raised_.has_raised, latest_raised_.value};
     }
-    if (details && details->mark) {
-        log_.exit_mark(time, *details->mark, outcome.value_or(no_value));
+    if (!keeps(frame, time)) {
+        // It leaves nothing in the log.
+    } else if (frame.site->is_mark) {
+        log_.exit_mark(time, log_.mark_entry(*frame.site, frame.number, frame.time),
+                       outcome.value_or(no_value));
     } else if (outcome) {
-        log_.exit_function(time, *frame.function, *outcome);
+        log_.exit_function(time, *frame.site, *outcome);
     } else {
-        log_.exit_function(time, *frame.function);
+        log_.exit_function(time, *frame.site);
     }
     if (frame.details) {
         spare_details_.push_back(std::move(frame.details));
@@ -71,7 +74,7 @@ void CallStack::end_earlier_call(std::int64_t time, std::uint64_t address, std::
             return leave_until(i, time, left_by_jump);
         }
         // A mark lies above the stack pointer of its own function.
-        if (frame.position > position && (frame.function || address == 0)) {
+        if (frame.position > position && (frame.is_function() || address == 0)) {
             return;
         }
     }
@@ -90,39 +93,61 @@ void CallStack::exit_any_function(std::int64_t time, std::uint64_t address)
 
 /// A mark is its function's own if it lies in that function's frame. The name rules out a mark of
 /// something else, such as one step of the function.
-bool CallStack::merge_with_function(Site& site, std::uint64_t call, std::string_view args,
-                                    std::string_view kwargs)
+bool CallStack::merge_with_function(std::int64_t time, Site& site, std::uint64_t call,
+                                    const Arguments& arguments)
 {
     Frame* const frame = frames_.empty() ? nullptr : &frames_.back();
-    if (!frame || !frame->function || (frame->details && frame->details->mark) ||
-        call < frame->position) {
+    if (!frame || frame->site->is_mark || call < frame->position) {
         return false;
     }
-    Site& function = *frame->function;
+    Site& function = *frame->site;
     if (function.own_mark != &site && !function.name.empty() &&
         !text::is_name_of(site.name, function.name)) {
         return false;
     }
     function.own_mark = &site;
-    const auto entry = log_.mark_entry(frame->number, site, args, kwargs);
-    if (entry) {
-        details_of(*frame).mark = entry;
-        frame->details->call = call;
+    if (log_.is_sent(frame->number)) {
+        return false;
     }
-    return entry.has_value();
+    frame->site = &site;
+    frame->standing = judge(site, frames_.size() - 1);
+    details_of(*frame).call = call;
+    if (frame->number == not_logged) {
+        log_entry(*frame, time, arguments);
+    } else if (frame->standing.is_wanted) {
+        log_.replace_entry(frame->number, site, arguments);
+    } else {
+        log_.withdraw(std::exchange(frame->number, not_logged));
+    }
+    return true;
 }
 
-void CallStack::enter_mark(std::int64_t time, Site& site, std::uint64_t call, std::string_view args,
-                           std::string_view kwargs)
+void CallStack::enter_mark(std::int64_t time, Site& site, std::uint64_t call,
+                           const Arguments& arguments)
 {
-    if (merge_with_function(site, call, args, kwargs)) {
-        return;
+    if (!merge_with_function(time, site, call, arguments)) {
+        end_earlier_call(time, 0, call, 0);
+        details_of(push(time, site, 0, call, arguments)).call = call;
     }
-    end_earlier_call(time, 0, call, 0);
-    const MarkEntry entry = log_.enter_mark(time, site, args, kwargs);
-    Details& details = details_of(frames_.emplace_back(Frame{0, call, nullptr, entry.number, 0}));
-    details.mark = entry;
-    details.call = call;
+}
+
+void CallStack::exit_at(std::int64_t time, std::uint64_t position, Outcome outcome)
+{
+    while (!frames_.empty() && frames_.back().position < position) {
+        pop(time, left_by_jump);
+    }
+    if (!frames_.empty() && frames_.back().position == position) {
+        pop(time, outcome);
+    }
+}
+
+void CallStack::log_open_calls(std::int64_t time)
+{
+    for (Frame& frame : frames_) {
+        if (const Details* const kept = frame.details.get(); frame.number == not_logged) {
+            log_entry(frame, time, kept ? Arguments{kept->args, kept->kwargs} : Arguments{});
+        }
+    }
 }
 
 bool CallStack::exit_mark(std::int64_t time, std::uint64_t call, std::uint64_t stack_pointer,
@@ -148,12 +173,12 @@ bool CallStack::exit_mark(std::int64_t time, std::uint64_t call, std::uint64_t s
         details.outcome = {outcome.has_raised, std::string{outcome.value}};
     }
     details.exception = 0;
-    if (frames_[index].function) {
+    if (frames_[index].is_function()) {
         return true;
     }
     // Calls that are still above it have crossed it, as those of coroutines do.
-    if (details.mark && details.outcome) {
-        exit_log.exit_mark(time, *details.mark,
+    if (const Frame& frame = frames_[index]; details.outcome && keeps(frame, time)) {
+        exit_log.exit_mark(time, log_.mark_entry(*frame.site, frame.number, frame.time),
                            {details.outcome->has_raised, details.outcome->value});
     }
     spare_details_.push_back(std::move(frames_[index].details));
@@ -165,7 +190,7 @@ std::vector<std::size_t> CallStack::innermost_frame() const
 {
     std::vector<std::size_t> indexes;
     for (std::size_t i = frames_.size(); i-- > 0;) {
-        if (!frames_[i].function) {
+        if (!frames_[i].is_function()) {
             continue;
         }
         if (!indexes.empty() && frames_[i].position != frames_[indexes.back()].position) {
@@ -198,12 +223,13 @@ void CallStack::unwind(std::int64_t time, Jump jump, std::uint64_t exception, Ou
     // The frame's destructors and exit hooks run next. Its calls that end before a catch have
     // raised.
     const auto frame = innermost_frame();
-    for (std::size_t i = frames_.size(); i-- > 0 && (frames_[i].function ? i >= frame[0] : true);) {
+    for (std::size_t i = frames_.size();
+         i-- > 0 && (frames_[i].is_function() ? i >= frame[0] : true);) {
         if (Details& details = details_of(frames_[i]); !details.outcome) {
             details.outcome = latest_raised_;
             details.exception = exception;
         }
-        if (!frames_[i].function && (frame.empty() || i < frame[0])) {
+        if (!frames_[i].is_function() && (frame.empty() || i < frame[0])) {
             break;
         }
     }

@@ -26,38 +26,47 @@ struct Jump {
 /// the calls in its log nest as the program's did.
 class CallStack {
 public:
-    CallStack(Journal& journal, std::shared_ptr<ThreadLabel> thread, std::uint32_t lane)
-        : log_{journal, std::move(thread), lane}
+    CallStack(Journal& journal, const Limits& limits, std::shared_ptr<ThreadLabel> thread,
+              std::uint32_t lane)
+        : limits_{limits}, log_{journal, limits, std::move(thread), lane}
     {}
 
     CallLog& log() { return log_; }
 
     /// `place` tells apart the functions that are inlined in one frame.
     void enter_function(std::int64_t time, Site& site, std::uint64_t address,
-                        std::uint64_t stack_pointer, std::uint16_t place)
+                        std::uint64_t stack_pointer, std::uint16_t place,
+                        const Arguments& arguments = {})
     {
         if (!frames_.empty() &&
             (stack_pointer > frames_.back().position || frames_.back().may_be_left)) [[unlikely]] {
             end_earlier_call(time, address, stack_pointer, place);
         }
-        const std::uint64_t number = log_.enter_function(time, site);
-        frames_.push_back({address, stack_pointer, &site, number, place});
+        push(time, site, address, stack_pointer, arguments).place = place;
     }
 
     void exit_function(std::int64_t time, std::uint64_t address)
     {
         if (!frames_.empty() && frames_.back().address == address && !frames_.back().details)
             [[likely]] {
-            log_.exit_function(time, *frames_.back().function);
+            if (keeps(frames_.back(), time)) {
+                log_.exit_function(time, *frames_.back().site);
+            }
             frames_.pop_back();
         } else {
             exit_any_function(time, address);
         }
     }
+    /// For a call that is known by its position.
+    void exit_at(std::int64_t time, std::uint64_t position, Outcome outcome);
+
+    /// Whether a call that began now would be recorded.
+    bool wants(const Site& site) const { return judge(site, frames_.size()).is_wanted; }
+    /// The recording has been switched on: logs the calls that began while it was off.
+    void log_open_calls(std::int64_t time);
 
     /// `call` is the address of its BabelcallCall, which must be on the stack.
-    void enter_mark(std::int64_t time, Site& site, std::uint64_t call, std::string_view args,
-                    std::string_view kwargs);
+    void enter_mark(std::int64_t time, Site& site, std::uint64_t call, const Arguments& arguments);
     /// Takes the call off the stack. Returns false if it is not here. `exit_log` gets the exit,
     /// unless the mark is a function's own, which ends with that function.
     bool exit_mark(std::int64_t time, std::uint64_t call, std::uint64_t stack_pointer,
@@ -75,6 +84,8 @@ public:
     void forget() { frames_.clear(); }
 
 private:
+    static constexpr std::uint64_t not_logged = UINT64_MAX;
+
     struct KeptOutcome {
         bool has_raised = false;
         std::string value;
@@ -82,8 +93,9 @@ private:
 
     /// What few functions' calls have.
     struct Details {
-        /// Of a mark, and of a function that has its own.
-        std::optional<MarkEntry> mark;
+        /// Of a call that is wanted, while the recording is off.
+        std::string args;
+        std::string kwargs;
         /// The mark's BabelcallCall, until its exit.
         std::uint64_t call = 0;
         /// How the call ends, if that is settled: its mark has ended, or an exception has come.
@@ -97,27 +109,66 @@ private:
         std::uint64_t address;
         /// A function's stack pointer, or the address of a mark's BabelcallCall.
         std::uint64_t position;
-        Site* function;
-        /// Of its entry.
-        std::uint64_t number;
-        std::uint16_t place;
+        /// That of its mark, if a function has one of its own.
+        Site* site;
+        Standing standing;
+        /// Of its entry in the log.
+        std::uint64_t number = not_logged;
+        std::int64_t time = 0;
+        std::uint16_t place = 0;
         /// It is inlined in a frame that has caught an exception, and Clang calls no hook for
         /// those.
         bool may_be_left = false;
         std::unique_ptr<Details> details;
+
+        bool is_function() const { return address != 0; }
     };
+
+    Standing judge(const Site& site, std::size_t depth) const
+    {
+        return limits_.judge(depth == 0 ? Standing{} : frames_[depth - 1].standing, site.traits);
+    }
+
+    Frame& push(std::int64_t time, Site& site, std::uint64_t address, std::uint64_t position,
+                const Arguments& arguments)
+    {
+        const Standing standing = judge(site, frames_.size());
+        Frame& frame = frames_.emplace_back(Frame{address, position, &site, standing});
+        log_entry(frame, time, arguments);
+        return frame;
+    }
+
+    void log_entry(Frame& frame, std::int64_t time, const Arguments& arguments)
+    {
+        if (frame.standing.is_wanted && !limits_.is_paused()) [[likely]] {
+            frame.number = log_.enter(time, *frame.site, arguments);
+            frame.time = log_.latest_time();
+        } else if (frame.standing.is_wanted &&
+                   arguments.args.size() + arguments.kwargs.size() > 0) {
+            details_of(frame).args = arguments.args;
+            frame.details->kwargs = arguments.kwargs;
+        }
+    }
+
+    /// Whether the call's exit is to be logged.
+    bool keeps(const Frame& frame, std::int64_t time)
+    {
+        return frame.number != not_logged &&
+               log_.keeps(*frame.site, frame.number, time - frame.time);
+    }
 
     Details& details_of(Frame& frame);
     void end_earlier_call(std::int64_t time, std::uint64_t address, std::uint64_t position,
                           std::uint16_t place);
     void exit_any_function(std::int64_t time, std::uint64_t address);
-    bool merge_with_function(Site& site, std::uint64_t call, std::string_view args,
-                             std::string_view kwargs);
+    bool merge_with_function(std::int64_t time, Site& site, std::uint64_t call,
+                             const Arguments& arguments);
     /// The indexes of the functions that have the innermost one's stack pointer, outermost first.
     std::vector<std::size_t> innermost_frame() const;
     void leave_until(std::size_t depth, std::int64_t time, Outcome outcome);
     void pop(std::int64_t time, std::optional<Outcome> outcome);
 
+    const Limits& limits_;
     CallLog log_;
     std::vector<Frame> frames_;
     std::vector<std::unique_ptr<Details>> spare_details_;

@@ -2,6 +2,7 @@
 
 #include <babelcall/detail/abi.h>
 
+#include "drain/waits.hpp"
 #include "names/demangle.hpp"
 #include "text/clean.hpp"
 
@@ -61,7 +62,8 @@ ProcessCalls::Fiber& ProcessCalls::add_fiber(Thread& thread, std::int64_t time)
         thread.spare_fibers.pop_back();
         return *thread.fiber;
     }
-    Fiber fiber{{journal_, thread.label, thread.lanes}, thread.shared_from_this(), thread.lanes++};
+    Fiber fiber{
+        {journal_, limits_, thread.label, thread.lanes}, thread.shared_from_this(), thread.lanes++};
     const std::uint64_t writer = fiber.stack.log().writer();
     thread.fiber = &fibers_.emplace(writer, std::move(fiber)).first->second;
     return *thread.fiber;
@@ -85,10 +87,32 @@ void ProcessCalls::enter_mark(Thread& thread, std::int64_t time, const LongRecor
     const CleanText kwargs{take_text(texts)};
     CallStack& stack = stack_of(thread, time);
     if (is_on_stack(call, record.numbers[1])) {
-        stack.enter_mark(time, site, call, args, kwargs);
+        stack.enter_mark(time, site, call, {args, kwargs});
+    } else if (CallLog& log = stack.log(); stack.wants(site) && !limits_.is_paused()) {
+        const std::uint64_t number = log.enter(time, site, {args, kwargs});
+        floating_marks_[call] = log.mark_entry(site, number, log.latest_time());
     } else {
-        floating_marks_[call] = stack.log().enter_mark(time, site, args, kwargs);
+        floating_marks_[call] = {.time = time};
     }
+}
+
+std::string ProcessCalls::name_of_thread(std::int64_t own_tid) const
+{
+    const auto label = labels_.find(static_cast<std::int32_t>(own_tid));
+    return label == labels_.end()
+               ? fmt::format("{}.{}", pid_, own_tid)
+               : fmt::format("{}.{} ({})", pid_, label->second->tid, label->second->name);
+}
+
+void ProcessCalls::enter_wait(Thread& thread, std::int64_t time, const LongRecord& record,
+                              std::string_view rest)
+{
+    const WaitText wait = describe_wait(record, rest, sites_,
+                                        [this](std::int64_t tid) { return name_of_thread(tid); });
+    Site& site = sites_.function_named(wait.function, record.numbers[1], true);
+    stack_of(thread, time)
+        .enter_function(time, site, site.offset, record.numbers[0], 0,
+                        {CleanText{wait.args}, CleanText{wait.kwargs}});
 }
 
 bool ProcessCalls::exit_mark(Thread& thread, std::int64_t time, const LongRecord& record,
@@ -103,7 +127,13 @@ bool ProcessCalls::exit_mark(Thread& thread, std::int64_t time, const LongRecord
         if (floating->second.time > time) {
             return false;
         }
-        stack.log().exit_mark(time, floating->second, outcome);
+        const MarkEntry& entry = floating->second;
+        const auto first = fibers_.find(entry.writer);
+        if (entry.site &&
+            (first == fibers_.end() ||
+             first->second.stack.log().keeps(*entry.site, entry.number, time - entry.time))) {
+            stack.log().exit_mark(time, entry, outcome);
+        }
         floating_marks_.erase(floating);
         return true;
     }
@@ -157,7 +187,7 @@ void ProcessCalls::end_thread(Thread& thread, std::int64_t time)
     }
     for (Fiber* const fiber : finished) {
         CallLog& log = fiber->stack.log();
-        log.send_before(INT64_MAX);
+        log.send_before(INT64_MAX, INT64_MAX);
         const ThreadLabel& label = *fiber->first_thread->label;
         journal_.add({NoteKind::ThreadEnd, time, label.pid, label.tid, log.writer(), fiber->lane});
         fibers_.erase(log.writer());
@@ -177,6 +207,10 @@ bool ProcessCalls::add(Thread& thread, std::int64_t time, const LongRecord& reco
         enter_mark(thread, time, record, texts);
     } else if (kind == RECORD_MARK_EXIT) {
         return exit_mark(thread, time, record, take_text(texts)) || !may_wait;
+    } else if (kind == RECORD_WAIT_ENTRY) {
+        enter_wait(thread, time, record, texts);
+    } else if (kind == RECORD_WAIT_EXIT && thread.fiber) {
+        thread.fiber->stack.exit_at(time, numbers[0], {false, result_of_wait(record)});
     } else if (kind == RECORD_JUMP && thread.fiber) {
         thread.fiber->stack.jump(time, {numbers[0], numbers[1]});
     } else if ((kind == RECORD_UNWIND || kind == RECORD_FORCED_UNWIND) && thread.fiber) {
@@ -217,11 +251,18 @@ void ProcessCalls::lose(Thread& thread, std::int64_t time, std::uint64_t count)
     stack.log().skip(time, count);
 }
 
-std::optional<std::int64_t> ProcessCalls::send_before(std::int64_t time)
+void ProcessCalls::log_open_calls(std::int64_t time)
+{
+    for (auto& [writer, fiber] : fibers_) {
+        fiber.stack.log_open_calls(time);
+    }
+}
+
+std::optional<std::int64_t> ProcessCalls::send_before(std::int64_t time, std::int64_t now)
 {
     std::optional<std::int64_t> earliest;
     for (auto& [writer, fiber] : fibers_) {
-        if (const auto left = fiber.stack.log().send_before(time)) {
+        if (const auto left = fiber.stack.log().send_before(time, now)) {
             earliest = std::min(earliest.value_or(*left), *left);
         }
     }

@@ -36,10 +36,10 @@ public:
     };
 
     /// `own_pid` is the process's id in its own namespace.
-    ProcessCalls(Journal& journal, SiteTable& sites, std::uint32_t pid, std::int32_t own_pid,
-                 std::string command)
-        : journal_{journal}, sites_{sites}, pid_{pid}, own_pid_{own_pid}, command_{
-                                                                              std::move(command)}
+    ProcessCalls(Journal& journal, const Limits& limits, SiteTable& sites, std::uint32_t pid,
+                 std::int32_t own_pid, std::string command)
+        : journal_{journal}, limits_{limits}, sites_{sites}, pid_{pid}, own_pid_{own_pid},
+          command_{std::move(command)}
     {}
 
     std::shared_ptr<Thread> add_thread(std::int32_t own_tid, std::string_view name);
@@ -67,8 +67,10 @@ public:
              bool may_wait);
     void lose(Thread& thread, std::int64_t time, std::uint64_t count);
 
-    /// Sends the records before this time. Returns that of the earliest that is left, if any.
-    std::optional<std::int64_t> send_before(std::int64_t time);
+    /// As CallStack's.
+    void log_open_calls(std::int64_t time);
+    /// As CallLog's, for all its stacks.
+    std::optional<std::int64_t> send_before(std::int64_t time, std::int64_t now);
 
 private:
     CallStack& stack_of(Thread& thread, std::int64_t time)
@@ -82,11 +84,16 @@ private:
     bool exit_mark(Thread& thread, std::int64_t time, const LongRecord& record,
                    std::string_view value);
     void unwind(Thread& thread, std::int64_t time, const LongRecord& record, std::string_view type);
+    void enter_wait(Thread& thread, std::int64_t time, const LongRecord& record,
+                    std::string_view rest);
+    /// As in `12.34 (worker)`, for the id that a thread has in its own process.
+    std::string name_of_thread(std::int64_t own_tid) const;
     void finish_fiber(Thread& thread, std::int64_t time);
     void rename(std::int64_t time, std::uint64_t own_tid, std::string_view name);
     void end_thread(Thread& thread, std::int64_t time);
 
     Journal& journal_;
+    const Limits& limits_;
     SiteTable& sites_;
     std::uint32_t pid_;
     std::int32_t own_pid_;
@@ -99,7 +106,8 @@ private:
     std::map<std::uint64_t, Fiber> fibers_;
     /// By an address on the stack.
     absl::flat_hash_map<std::uint64_t, Fiber*> suspended_;
-    /// The open marks that are on no stack, as in a coroutine, by their BabelcallCall.
+    /// The open marks that are on no stack, as in a coroutine, by their BabelcallCall. One that
+    /// is not logged has no site.
     absl::flat_hash_map<std::uint64_t, MarkEntry> floating_marks_;
     /// By mangled type.
     absl::flat_hash_map<std::string, std::string> exception_names_;

@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t long_record_words = sizeof(LongRecord) / sizeof(std::uint64_t);
 /// A function's entry is kept back for this long, in case its own mark follows.
 constexpr std::int64_t wait_for_mark_ns = 200 * base::ns_per_ms;
+/// No true record is this many ticks later than the end of its round: a minute or so.
+constexpr std::int64_t most_ticks_ahead = std::int64_t{1} << 37;
 
 SharedMemory& checked(std::span<std::byte> bytes)
 {
@@ -34,13 +36,14 @@ std::int64_t clock_shift(std::int64_t its_offset, std::int64_t our_offset)
 
 } // namespace
 
-ProgramReader::ProgramReader(std::span<std::byte> memory, Journal& journal, Symbols& symbols,
-                             Identify identify)
+ProgramReader::ProgramReader(std::span<std::byte> memory, Journal& journal, Limits& limits,
+                             Symbols& symbols, Identify identify)
     : memory_{checked(memory)}, chunks_{reinterpret_cast<Chunk*>(&memory_ + 1),
                                         std::min<std::size_t>((memory.size() - sizeof memory_) /
                                                                   sizeof(Chunk),
                                                               MOST_CHUNKS)},
-      journal_{journal}, sites_{memory_.objects, symbols}, identify_{std::move(identify)},
+      journal_{journal}, limits_{limits}, sites_{memory_, symbols, limits}, identify_{std::move(
+                                                                                identify)},
       name_{copy_shared_text(memory_.name)}, command_{text::clean(
                                                  copy_shared_text(memory_.command))},
       ticks_are_cycles_{read_shared(memory_.ticks_are_cycles) != 0},
@@ -61,7 +64,8 @@ void ProgramReader::adopt_chunk(std::uint32_t index)
     auto process = processes_.find(key.first);
     if (process == processes_.end()) {
         const std::int32_t own_pid = read_shared(shared.pid);
-        ProcessCalls calls{journal_, sites_, identify_(key.first, own_pid), own_pid, command_};
+        ProcessCalls calls{journal_, limits_, sites_, identify_(key.first, own_pid),
+                           own_pid,  command_};
         process =
             processes_
                 .emplace(key.first, Process{std::move(calls), read_shared(shared.clock_offset)})
@@ -95,9 +99,11 @@ void ProgramReader::find_chunks()
             ChunkReading& reading = readings_[index];
             reading.is_closed = state == CHUNK_CLOSED;
             reading.lost = read_shared(chunks_[index].lost);
-            reading.earlier_size = reading.size;
-            reading.size = std::clamp<std::uint32_t>(read_shared(chunks_[index].size), reading.size,
-                                                     CHUNK_WORDS);
+            reading.size = std::clamp<std::uint32_t>(read_shared(chunks_[index].size),
+                                                     reading.position, CHUNK_WORDS);
+            const bool is_all_settled =
+                reading.is_closed || read_shared(chunks_[index].switches) != switches_;
+            reading.settled = is_all_settled ? reading.size : read_shared(chunks_[index].settled);
         }
     }
 }
@@ -183,15 +189,16 @@ ProgramReader::Stop ProgramReader::read_chunk(Process& process, Thread& thread, 
     while (at < words.size()) {
         const std::uint64_t first = read_shared(words[at]);
         const std::int64_t age = scale.age_of(first >> RECORD_KIND_BITS, RECORD_KIND_BITS);
-        // A record that an earlier round saw is due whatever its ticks say, which may be garbage.
-        if ((age < least_age && at > start) || (age <= 0 && at >= reading.earlier_size)) {
+        const std::uint64_t kind = first % (1 << RECORD_KIND_BITS);
+        const bool is_unwanted = kind == RECORD_UNWANTED_ENTRY || kind == RECORD_UNWANTED_SUBTREE;
+        if ((age < least_age && at > start) || (age <= 0 && age > -most_ticks_ahead) ||
+            (is_unwanted && at >= reading.settled)) {
             stop = Stop::AtLimit;
             break;
         }
         const std::int64_t time = scale.time_at(age);
-        const std::uint64_t kind = first % (1 << RECORD_KIND_BITS);
         const std::size_t left = words.size() - at;
-        if (kind == RECORD_ENTRY && left >= ENTRY_WORDS) {
+        if ((kind == RECORD_ENTRY || is_unwanted) && left >= ENTRY_WORDS) {
             process.calls.enter_function(calls, time,
                                          {read_shared(words[at + 1]), read_shared(words[at + 3]),
                                           read_shared(words[at + 4])},
@@ -271,13 +278,37 @@ void ProgramReader::report_chunkless_losses(std::int64_t time)
     }
 }
 
-std::int64_t ProgramReader::send_before(std::int64_t time)
+void ProgramReader::give_hints(double cycles_per_ns, std::uint32_t switches)
+{
+    Hints& hints = memory_.hints;
+    const auto short_ns =
+        static_cast<double>(std::min(limits_.min_duration_ns, longest_short_call_ns));
+    using enum Limits::Effect;
+    // Depth counts from the root of what is shown, which the program does not know.
+    const bool counts_depth = limits_.max_depth <= MOST_HINTED_DEPTH && !limits_.has(ShowFrom);
+    __atomic_store_n(&hints.has_patterns, limits_.has(Hide) || limits_.has(Ignore),
+                     __ATOMIC_RELAXED);
+    __atomic_store_n(&hints.max_depth, counts_depth ? limits_.max_depth : 0, __ATOMIC_RELEASE);
+    __atomic_store_n(&hints.short_ticks,
+                     static_cast<std::uint64_t>(short_ns * (ticks_are_cycles_ ? cycles_per_ns : 1)),
+                     __ATOMIC_RELAXED);
+    __atomic_store_n(&hints.switches, switches_ = switches, __ATOMIC_SEQ_CST);
+}
+
+void ProgramReader::log_open_calls(std::int64_t time)
+{
+    for (auto& [number, process] : processes_) {
+        process.calls.log_open_calls(time);
+    }
+}
+
+std::int64_t ProgramReader::send_before(std::int64_t time, bool awaits_marks)
 {
     std::int64_t sent_until = time;
     for (auto& [number, process] : processes_) {
-        const bool awaits_marks = time != INT64_MAX && (has_marks_ || process.calls.has_marks());
+        const bool holds_back = awaits_marks && (has_marks_ || process.calls.has_marks());
         const auto left =
-            process.calls.send_before(awaits_marks ? time - wait_for_mark_ns : INT64_MAX);
+            process.calls.send_before(holds_back ? time - wait_for_mark_ns : INT64_MAX, time);
         sent_until = std::min(sent_until, left.value_or(time));
     }
     return sent_until;
@@ -295,7 +326,7 @@ bool ProgramReader::end_process(std::uint32_t number)
     threads_.erase(first, last);
     auto process = processes_.extract(number);
     if (process) {
-        process.mapped().calls.send_before(INT64_MAX);
+        process.mapped().calls.send_before(INT64_MAX, INT64_MAX);
     }
     return process && process.mapped().calls.has_calls();
 }

@@ -9,6 +9,11 @@
 
 namespace babelcall::record {
 
+/// A program may take back an entry until it is this old.
+inline constexpr std::int64_t longest_short_call_ns = 200'000;
+/// So with hints, this much time must pass between a round's end and its reading.
+inline constexpr std::int64_t reading_delay_ns = 2 * longest_short_call_ns;
+
 /// Reads the shared memory of one program and of its forked children, and trusts none of it.
 class ProgramReader {
 public:
@@ -17,7 +22,7 @@ public:
     using Identify = std::function<std::uint32_t(std::uint32_t number, std::int32_t own_pid)>;
 
     /// Throws unless `memory` holds a SharedMemory. It must outlive the reader.
-    ProgramReader(std::span<std::byte> memory, Journal& journal, Symbols& symbols,
+    ProgramReader(std::span<std::byte> memory, Journal& journal, Limits& limits, Symbols& symbols,
                   Identify identify);
 
     /// As the kernel calls it.
@@ -29,9 +34,13 @@ public:
     /// Reads the records up to the round's end. Returns how many words that was. `clock_offset` is
     /// our real-time clock less our monotonic one.
     std::size_t read(const Round& round, std::int64_t clock_offset);
-    /// Sends the records before this time, or if marks may follow them, those that are old enough.
-    /// Returns the time before which all are sent.
-    std::int64_t send_before(std::int64_t time);
+    /// Sends the records before this time, or with `awaits_marks`, those whose own marks would have
+    /// come by now. Returns the time before which all are sent.
+    std::int64_t send_before(std::int64_t time, bool awaits_marks = false);
+    /// Tells the program what the limits let it skip. `cycles_per_ns` may be a little too low.
+    void give_hints(double cycles_per_ns, std::uint32_t switches);
+    /// As CallStack's. All records up to this time must have been read.
+    void log_open_calls(std::int64_t time);
     /// The process must have ended before the latest round did. Returns whether it made any call.
     bool end_process(std::uint32_t number);
 
@@ -57,9 +66,10 @@ private:
         bool is_known = false;
         std::uint64_t sequence = 0;
         std::uint32_t position = 0;
-        /// As it was found in this round, and in the one before.
+        /// As it was found in this round.
         std::uint32_t size = 0;
-        std::uint32_t earlier_size = 0;
+        /// From here on, its thread may take back an entry that is not wanted.
+        std::uint32_t settled = 0;
         bool is_closed = false;
         std::uint64_t lost = 0;
         std::uint64_t lost_and_reported = 0;
@@ -82,6 +92,7 @@ private:
     SharedMemory& memory_;
     std::span<Chunk> chunks_;
     Journal& journal_;
+    const Limits& limits_;
     SiteTable sites_;
     Identify identify_;
     std::string name_;
@@ -89,6 +100,8 @@ private:
     bool ticks_are_cycles_;
     bool has_marks_;
     bool has_calls_ = false;
+    /// As the Hints have it.
+    std::uint32_t switches_ = 0;
 
     std::map<std::uint32_t, Process> processes_;
     std::map<ThreadKey, Thread> threads_;

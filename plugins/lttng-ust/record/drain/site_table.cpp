@@ -4,8 +4,10 @@
 #include <climits>
 
 #include <absl/strings/ascii.h>
+#include <fmt/core.h>
 
 #include "drain/shared_reads.hpp"
+#include "text/clean.hpp"
 
 namespace babelcall::record {
 
@@ -70,9 +72,14 @@ std::uint64_t SiteTable::save_call_line(const CallAddresses& call, const LoadedO
     if (inlining > 0U) {
         return symbols_.save_call_line(*host, place, true);
     }
-    const LoadedObject* const caller = inlining ? holder_of(call.call_site - 1, own) : nullptr;
+    return inlining ? save_line_before(call.call_site, own) : 0;
+}
+
+std::uint64_t SiteTable::save_line_before(std::uint64_t return_address, const LoadedObject* own)
+{
+    const LoadedObject* const caller = holder_of(return_address - 1, own);
     return caller
-               ? symbols_.save_call_line(*caller, call.call_site - 1 - caller->mapping.start, false)
+               ? symbols_.save_call_line(*caller, return_address - 1 - caller->mapping.start, false)
                : 0;
 }
 
@@ -89,13 +96,67 @@ Site& SiteTable::find_site(const CallAddresses& call)
         site.object = object;
         site.offset = address_in(call.function) - (object ? object->mapping.start : 0);
         site.call_line = call_line;
-        if (object) {
-            const Symbols::Saved saved = symbols_.save_function(*object, site.offset);
-            site.name = saved.name;
-            site.saved = saved.number;
+        const Symbols::Saved saved =
+            object ? symbols_.save_function(*object, site.offset) : Symbols::Saved{};
+        site.saved = saved.number;
+        if (saved.function) {
+            site.name = saved.function->name;
+            site.traits = limits_.traits_of(*saved.function);
+        } else {
+            // Readers call it so.
+            const symbols::Mapping mapping = object ? object->mapping : symbols::Mapping{};
+            site.traits = limits_.traits_of(
+                {text::clean(fmt::format("{}+{:#x}", mapping.name(), site.offset)),
+                 text::clean(mapping.path)});
         }
+        give_hint(call.function, site);
     }
     return *(calls_[call] = &site);
+}
+
+void SiteTable::give_hint(std::uint64_t code_address, const Site& site)
+{
+    // A hidden function may be the root of what is shown.
+    const bool starts = site.traits.starts_subtree && limits_.has(Limits::Effect::ShowFrom);
+    const std::uint64_t hints = HINT_KNOWN | (site.traits.is_hidden && !starts ? HINT_HIDDEN : 0) |
+                                (site.traits.is_ignored ? HINT_IGNORED : 0);
+    if (limits_.gives_hints()) {
+        __atomic_store_n(&hints_.functions[hint_slot_of(code_address)],
+                         code_address << HINT_BITS | hints, __ATOMIC_RELAXED);
+    }
+}
+
+Site& SiteTable::function_named(symbols::Function function, std::uint64_t call_site,
+                                bool has_values)
+{
+    const Symbols::Saved saved = symbols_.save_named(std::move(function));
+    const std::uint64_t made_up_address = std::uint64_t{1} << 63 | saved.number;
+    Site*& known = calls_[{made_up_address, 0, call_site}];
+    if (!known) {
+        const std::uint64_t call_line = save_line_before(call_site, nullptr);
+        known = &functions_[{made_up_address, call_line}];
+        *known = {.name = saved.function->name,
+                  .slot = known->slot,
+                  .traits = limits_.traits_of(*saved.function),
+                  .has_values = has_values,
+                  .offset = made_up_address,
+                  .saved = saved.number,
+                  .call_line = call_line};
+    }
+    return *known;
+}
+
+std::string SiteTable::name_of_variable(std::uint64_t code_address)
+{
+    const std::uint64_t address = address_in(code_address);
+    const LoadedObject* const object = object_of(code_address);
+    const auto name =
+        object ? symbols_.variable_at(*object, address - object->mapping.start) : std::nullopt;
+    if (!name) {
+        return fmt::format("{:#x}", address);
+    }
+    const bool is_first = variables_.try_emplace(*name, address).first->second == address;
+    return is_first ? *name : fmt::format("{}@{:#x}", *name, address);
 }
 
 Site& SiteTable::mark_named(std::string_view name)
@@ -103,7 +164,7 @@ Site& SiteTable::mark_named(std::string_view name)
     auto known = marks_.find(absl::string_view{name.data(), name.size()});
     if (known == marks_.end()) {
         known = marks_.try_emplace(std::string{name}).first;
-        known->second = {true, known->first};
+        known->second = {true, known->first, {}, limits_.traits_of({known->first})};
     }
     return known->second;
 }

@@ -8,6 +8,7 @@
 
 #include "base/hash_slot.hpp"
 #include "drain/sites.hpp"
+#include "wire/shared_memory.h"
 
 namespace babelcall::record {
 
@@ -31,9 +32,8 @@ struct CallAddresses {
 /// The functions and marks of one program. Results last as long as the table.
 class SiteTable {
 public:
-    /// `objects` is that part of the shared memory.
-    SiteTable(std::span<const std::uint64_t> objects, Symbols& symbols)
-        : shared_objects_{objects}, symbols_{symbols}
+    SiteTable(SharedMemory& memory, Symbols& symbols, Limits& limits)
+        : shared_objects_{memory.objects}, hints_{memory.hints}, symbols_{symbols}, limits_{limits}
     {}
 
     Site& site_of(const CallAddresses& call)
@@ -48,13 +48,20 @@ public:
 
     /// The name must be clean.
     Site& mark_named(std::string_view name);
+    /// For a function that is no machine code of the program's. `call_site` may be 0.
+    Site& function_named(symbols::Function function, std::uint64_t call_site, bool has_values);
     std::optional<unsigned> inlining_at(std::uint64_t code_address);
+    /// Its symbol, or else its address. No two addresses have the same.
+    std::string name_of_variable(std::uint64_t code_address);
+    /// Lets the program skip the calls of the function that it knows by this code address.
+    void give_hint(std::uint64_t code_address, const Site& site);
 
 private:
     static constexpr unsigned recent_bits = 12;
 
     Site& find_site(const CallAddresses& call);
     std::uint64_t save_call_line(const CallAddresses& call, const LoadedObject* own);
+    std::uint64_t save_line_before(std::uint64_t return_address, const LoadedObject* own);
     /// The object of the function itself, if that holds the address, or else the only one that
     /// does.
     const LoadedObject* holder_of(std::uint64_t address, const LoadedObject* own) const;
@@ -63,12 +70,16 @@ private:
     std::optional<LoadedObject> read_object(std::size_t place) const;
 
     std::span<const std::uint64_t> shared_objects_;
+    Hints& hints_;
     Symbols& symbols_;
+    Limits& limits_;
     absl::node_hash_map<std::size_t, std::optional<LoadedObject>> objects_;
     /// By code address, and the number of the line that calls it.
     absl::node_hash_map<std::pair<std::uint64_t, std::uint64_t>, Site> functions_;
     absl::flat_hash_map<CallAddresses, Site*> calls_;
     absl::node_hash_map<std::string, Site> marks_;
+    /// By name: the code address of the first variable that had it.
+    absl::flat_hash_map<std::string, std::uint64_t> variables_;
     absl::node_hash_map<std::uint64_t, std::optional<unsigned>> inlinings_;
     std::array<std::pair<CallAddresses, Site*>, 1U << recent_bits> recent_{};
 };

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "drain/limits.hpp"
 #include "symbols/binary.hpp"
 
 // What calls are calls of.
@@ -31,11 +32,15 @@ struct Site {
     /// Empty for a function that has none.
     std::string_view name;
     BatchSlot slot;
+    Traits traits;
 
     // Of a function.
+    /// Whether its entries have arguments.
+    bool has_values = false;
     /// Null if no object holds it.
     LoadedObject* object = nullptr;
-    /// From the object's start.
+    /// From the object's start. For a function that is no machine code, a number above all
+    /// addresses.
     std::uint64_t offset = 0;
     /// The number of the note that names it, or 0.
     std::uint64_t saved = 0;
@@ -50,7 +55,7 @@ class Symbols {
 public:
     struct Saved {
         /// It lasts as long as the program's record.
-        std::string_view name;
+        const symbols::Function* function = nullptr;
         std::uint64_t number = 0;
     };
 
@@ -58,6 +63,10 @@ public:
 
     /// Empty if the function has no name.
     virtual Saved save_function(const LoadedObject& object, std::uint64_t offset) = 0;
+    /// For a function that no binary describes.
+    virtual Saved save_named(symbols::Function function) = 0;
+    virtual std::optional<std::string> variable_at(const LoadedObject& object,
+                                                   std::uint64_t offset) = 0;
     /// Returns the number of a note that gives an instruction's line or, with `is_inlined`, that of
     /// the inlined call around it; or 0.
     virtual std::uint64_t save_call_line(const LoadedObject& object, std::uint64_t offset,

@@ -1,0 +1,185 @@
+// Writes the entries and exits of functions, less those that the recorder's Hints say it would
+// drop.
+#pragma once
+
+#include "writer/thread_writer.h"
+
+/// The words of an entry after its first.
+struct Entry {
+    uint64_t code_address;
+    uint64_t stack_pointer;
+    uint64_t place;
+    uint64_t call_site;
+};
+
+struct CountedCall {
+    uint64_t code_address;
+    uint64_t stack_pointer;
+};
+
+/// The first `this_thread.depth` are open.
+extern _Thread_local struct CountedCall counted_calls[MOST_HINTED_DEPTH]
+    __attribute__((visibility("hidden")));
+
+static inline bool is_paused(void)
+{
+    return __atomic_load_n(&shared_memory->hints.switches, __ATOMIC_RELAXED) % 2 != 0;
+}
+
+/// Its FunctionHints, or 0 while the recorder has not looked at it.
+static inline unsigned hints_for(uint64_t code_address)
+{
+    const uint64_t slot = __atomic_load_n(
+        &shared_memory->hints.functions[hint_slot_of(code_address)], __ATOMIC_RELAXED);
+    const uint64_t hints = slot ^ code_address << HINT_BITS;
+    return hints < 1 << HINT_BITS ? (unsigned)hints : 0;
+}
+
+static inline void fill_entry(struct ThreadBuffer* buffer, struct Entry entry)
+{
+    *(struct Entry*)(buffer->next + 1) = entry;
+}
+
+static inline void put_entry(struct ThreadBuffer* buffer, struct Entry entry)
+{
+    fill_entry(buffer, entry);
+    end_record(buffer, ENTRY_WORDS, RECORD_ENTRY, read_ticks());
+}
+
+static inline void put_exit(struct ThreadBuffer* buffer, enum RecordKind kind, uint64_t key,
+                            uint64_t ticks)
+{
+    this_thread.depth -= this_thread.depth > 0;
+    buffer->next[1] = key;
+    end_record(buffer, EXIT_WORDS, kind, ticks);
+}
+
+/// Null unless the latest record is an entry that may be taken back.
+static inline uint64_t* unsettled_entry(const struct ThreadBuffer* buffer)
+{
+    return words_before(buffer, buffer->next) > buffer->chunk->settled ? buffer->next - ENTRY_WORDS
+                                                                       : NULL;
+}
+
+static inline unsigned kind_of_record(const uint64_t* record)
+{
+    return *record % (1 << RECORD_KIND_BITS);
+}
+
+/// Counting too few calls only costs time, so whatever is in doubt is not counted.
+static inline bool is_too_deep(struct Entry entry, bool counts, uint32_t max_depth)
+{
+    uint32_t depth = this_thread.depth;
+    // A jump that no hook saw has left the calls whose frames are gone, or are this one's now.
+    while (depth > 0 && (counted_calls[depth - 1].stack_pointer < entry.stack_pointer ||
+                         (counted_calls[depth - 1].stack_pointer == entry.stack_pointer &&
+                          counted_calls[depth - 1].code_address == entry.code_address))) {
+        --depth;
+    }
+    const bool is_full = depth >= max_depth;
+    if (!is_full && counts && depth < MOST_HINTED_DEPTH) {
+        counted_calls[depth++] = (struct CountedCall){entry.code_address, entry.stack_pointer};
+    }
+    this_thread.depth = depth;
+    return is_full;
+}
+
+static inline enum RecordKind judge_entry(struct Entry entry, const uint64_t* caller)
+{
+    const struct Hints* hints = &shared_memory->hints;
+    if (caller != NULL && kind_of_record(caller) == RECORD_UNWANTED_SUBTREE &&
+        ((const struct Entry*)(caller + 1))->stack_pointer >= entry.stack_pointer) {
+        return RECORD_UNWANTED_SUBTREE;
+    }
+    const unsigned found = hints->has_patterns ? hints_for(entry.code_address) : HINT_KNOWN;
+    if ((found & (HINT_IGNORED | HINT_HIDDEN)) != 0) {
+        return (found & HINT_IGNORED) != 0 ? RECORD_UNWANTED_SUBTREE : RECORD_UNWANTED_ENTRY;
+    }
+    const uint32_t max_depth = hints->max_depth;
+    return max_depth != 0 && is_too_deep(entry, found != 0, max_depth) ? RECORD_UNWANTED_SUBTREE
+                                                                       : RECORD_ENTRY;
+}
+
+/// An entry that is not wanted needs no time. It is written all the same, since the recording may
+/// be switched on, or a callee may be wanted, before the call returns.
+__attribute__((always_inline)) static inline void put_hinted_entry(struct ThreadBuffer* buffer,
+                                                                   struct Entry entry)
+{
+    const uint32_t switches = __atomic_load_n(&shared_memory->hints.switches, __ATOMIC_RELAXED);
+    if (__builtin_expect(buffer->chunk->switches != switches, 0)) {
+        settle_records(buffer, buffer->next);
+        __atomic_store_n(&buffer->chunk->switches, switches, __ATOMIC_RELEASE);
+        this_thread.depth = 0;
+    }
+    fill_entry(buffer, entry);
+    enum RecordKind kind = RECORD_UNWANTED_ENTRY;
+    if (switches % 2 == 0) {
+        const uint64_t* caller = unsettled_entry(buffer);
+        kind = judge_entry(entry, caller);
+        if (kind == RECORD_ENTRY) {
+            // The recorder must be able to reach this entry if the call hangs.
+            if (caller != NULL && kind_of_record(caller) != RECORD_ENTRY) {
+                settle_records(buffer, buffer->next);
+            }
+            buffer->ticks = read_ticks();
+        }
+    }
+    publish_record(buffer, ENTRY_WORDS, kind, buffer->ticks);
+    release_buffer(buffer);
+}
+
+/// `entry` is the call's own, and the latest record. Returns false if it must stay.
+__attribute__((always_inline)) static inline bool take_back(struct ThreadBuffer* buffer,
+                                                            uint64_t* entry, uint64_t* ticks)
+{
+    // The entry is withdrawn first. If the checks then pass, the recorder cannot have read it.
+    __atomic_store_n(&buffer->chunk->size, words_before(buffer, entry), __ATOMIC_RELAXED);
+    atomic_signal_fence(memory_order_seq_cst);
+    const struct Hints* hints = &shared_memory->hints;
+    if (kind_of_record(entry) == RECORD_ENTRY) {
+        *ticks = read_ticks();
+        if (((*ticks << RECORD_KIND_BITS) + RECORD_ENTRY - *entry) >> RECORD_KIND_BITS >=
+            hints->short_ticks) {
+            return false;
+        }
+        this_thread.depth -= this_thread.depth > 0;
+    } else if (buffer->chunk->switches != __atomic_load_n(&hints->switches, __ATOMIC_RELAXED)) {
+        *ticks = read_ticks();
+        return false;
+    }
+    buffer->next = entry;
+    release_buffer(buffer);
+    return true;
+}
+
+// The usual cases of an entry and an exit, which call nothing. They return false for any other.
+
+__attribute__((always_inline)) static inline bool enter_at_once(struct Entry entry)
+{
+    struct ThreadBuffer* buffer =
+        entry.code_address != 0 ? begin_record_at_once(ENTRY_WORDS, entry.stack_pointer) : NULL;
+    if (__builtin_expect(buffer == NULL, 0)) {
+        return false;
+    }
+    follows_hints ? put_hinted_entry(buffer, entry) : put_entry(buffer, entry);
+    return true;
+}
+
+__attribute__((always_inline)) static inline bool leave_at_once(enum RecordKind kind, uint64_t key,
+                                                                uintptr_t stack_pointer)
+{
+    struct ThreadBuffer* buffer = begin_record_at_once(EXIT_WORDS, stack_pointer);
+    if (__builtin_expect(buffer == NULL, 0)) {
+        return false;
+    }
+    uint64_t* latest = follows_hints ? unsettled_entry(buffer) : NULL;
+    uint64_t ticks = 0;
+    if (latest == NULL ||
+        (((struct Entry*)(latest + 1))->code_address ^ key) << (64 - ADDRESS_BITS) != 0) {
+        ticks = read_ticks();
+    } else if (take_back(buffer, latest, &ticks)) {
+        return true;
+    }
+    put_exit(buffer, kind, key, ticks);
+    return true;
+}
