@@ -6,7 +6,9 @@
 #include <fmt/format.h>
 
 #include "names/demangle.hpp"
+#include "symbols/attributes.hpp"
 #include "symbols/ifunc_stubs.hpp"
+#include "symbols/parameters.hpp"
 #include "text/clean.hpp"
 
 namespace babelcall::symbols {
@@ -83,6 +85,11 @@ Binary::Binary(const Mapping& mapping, const Path& sysroot, const Path& file)
 
 std::optional<Function> Binary::function_at(std::uint64_t offset) const
 {
+    // `endbr64`, and the longest form of a hook's call.
+    constexpr std::uint64_t longest_start = 10;
+    if (const auto start = start_of_function(offset); start && offset - *start <= longest_start) {
+        offset = *start;
+    }
     const std::uint64_t address = first_value_ + offset;
     auto found = symbols_.find(address);
     // The clones of a function with `target_clones` give the address of their common stub.
@@ -118,6 +125,33 @@ std::optional<std::uint64_t> Binary::start_of_function(std::uint64_t offset) con
     return first_value_ + offset - start < symbols.front().size
                ? std::optional{start - first_value_}
                : std::nullopt;
+}
+
+std::optional<Signature> Binary::signature_at(std::uint64_t offset, std::uint64_t place) const
+{
+    const auto function = function_at(offset);
+    // Functions that the linker has folded may have different types.
+    if (!function || function->name.find(names::alias_separator) != std::string::npos) {
+        return {};
+    }
+    const std::uint64_t entry = first_value_ + function->offset;
+    std::vector<Dwarf_Die> own = units_.calls_at(entry);
+    if (own.empty()) {
+        return {};
+    }
+    if (place == offset) {
+        const std::string& symbol = function->symbol.empty() ? function->name : function->symbol;
+        return signature_at_entry(own.front(), entry, symbol.find('.') != std::string::npos);
+    }
+    // The hook's call may have been moved out of the code that DWARF gives to an inlined function.
+    std::vector<Dwarf_Die> calls = units_.calls_at(first_value_ + place - 1);
+    const auto agrees = [&](unsigned name) {
+        return text_in(calls.back(), name) == text_in(own.front(), name);
+    };
+    if (calls.empty() || !agrees(DW_AT_name) || !agrees(DW_AT_linkage_name)) {
+        return {};
+    }
+    return signature_at_call(calls, first_value_ + place - 1, module_->call_frames());
 }
 
 std::optional<std::string> Binary::variable_at(std::uint64_t offset) const

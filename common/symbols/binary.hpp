@@ -6,6 +6,7 @@
 #include "symbols/debug_units.hpp"
 #include "symbols/mapping.hpp"
 #include "symbols/module.hpp"
+#include "symbols/signature.hpp"
 
 namespace babelcall::symbols {
 
@@ -38,10 +39,13 @@ public:
     State state() const { return state_; }
     /// Where it was looked for.
     const std::filesystem::path& path() const { return path_; }
-    /// The function that starts this far into the mapping.
+    /// The function that starts this far into the mapping, or whose first instruction ends there.
     std::optional<Function> function_at(std::uint64_t offset) const;
     /// The offset of the function whose code is at this one.
     std::optional<std::uint64_t> start_of_function(std::uint64_t offset) const;
+    /// Where that function has its values as it calls a hook that returns to `place`. That is
+    /// `offset` itself if the hook comes first. Empty if DWARF does not say.
+    std::optional<Signature> signature_at(std::uint64_t offset, std::uint64_t place) const;
     /// As in `table+0x28`: the variable that holds the byte this far into the mapping.
     std::optional<std::string> variable_at(std::uint64_t offset) const;
     /// See DebugUnits. Empty without debug information.

@@ -186,6 +186,12 @@ Module::Symbols Module::variables() const
     return symbols;
 }
 
+Dwarf_CFI* Module::call_frames() const
+{
+    Dwarf_Addr bias = 0;
+    return dwfl_module_eh_cfi(module_, &bias);
+}
+
 bool Module::has_symbol(std::string_view name) const
 {
     bool is_found = false;

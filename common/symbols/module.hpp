@@ -10,6 +10,7 @@
 #include <absl/container/inlined_vector.h>
 
 struct Dwarf;
+struct Dwarf_CFI_s;
 struct Dwfl;
 struct Dwfl_Module;
 struct Elf;
@@ -54,6 +55,8 @@ public:
     Elf* elf() const { return elf_; }
     /// Null without debug information.
     Dwarf* dwarf() const;
+    /// What an unwinder reads. Null if it has none.
+    Dwarf_CFI_s* call_frames() const;
 
 private:
     struct Search;

@@ -1,23 +1,22 @@
-// The native library that app.py calls.
-#include <babelcall/call.h>
-
-static bool is_prime(int number)
+// The native library that app.py calls. It knows nothing of Babelcall.
+int count_between(int first, int end)
 {
-    for (int divisor = 2; divisor * divisor <= number; ++divisor) {
-        if (number % divisor == 0) {
-            return false;
+    int count = 0;
+    for (int number = first; number < end; ++number) {
+        int divisor = 2;
+        while (divisor * divisor <= number && number % divisor != 0) {
+            ++divisor;
         }
+        count += number >= 2 && divisor * divisor > number;
     }
-    return number >= 2;
+    return count;
 }
 
-int count_primes(int limit)
+int count_primes(int limit, void (*show_progress)(int done))
 {
-    BABELCALL_ENTER("%d", limit);
-    int count = 0;
-    for (int number = 0; number < limit; ++number) {
-        count += is_prime(number);
-    }
-    BABELCALL_RESULT("%d", count);
+    int count = count_between(0, limit / 2);
+    show_progress(limit / 2);
+    count += count_between(limit / 2, limit);
+    show_progress(limit);
     return count;
 }

@@ -19,20 +19,21 @@ babelcall_add_folder(process)
 babelcall_add_folder(values babelcall-headers)
 babelcall_add_folder(writer babelcall-process babelcall-wire)
 babelcall_add_folder(hooks babelcall-values babelcall-writer)
+babelcall_add_folder(python babelcall-hooks)
 babelcall_add_folder(waits babelcall-hooks)
 babelcall_add_folder(provider babelcall-process babelcall-values babelcall-wire)
 file(GLOB shared_sources CONFIGURE_DEPENDS process/*.c values/*.c)
 
 # What babelcall-record preloads. It needs only a C compiler, so it can be cross-built alone.
 function(babelcall_add_preload target)
-  file(GLOB sources CONFIGURE_DEPENDS hooks/*.c writer/*.c ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS hooks/*.c python/*.c writer/*.c ${ARGN})
   add_library(${target} MODULE ${sources} ${shared_sources})
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${private_dir}
     LINK_DEPENDS ${version_script}
     # Its assembler refers to its C.
     INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
-  target_link_libraries(${target} PRIVATE babelcall-hooks Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${target} PRIVATE babelcall-python Threads::Threads ${CMAKE_DL_LIBS})
   target_compile_definitions(${target} PRIVATE PROVIDER_SONAME="${soname}")
   target_compile_options(${target} PRIVATE
     # Some hooks must end in a jump, in every build.
@@ -47,7 +48,7 @@ function(babelcall_add_preload target)
   target_link_options(${target} PRIVATE
     LINKER:-soname,${soname} LINKER:--version-script=${version_script} LINKER:-Bsymbolic-functions
     LINKER:-z,nodelete LINKER:-z,now LINKER:--as-needed)
-  if(CMAKE_C_LIBRARY_ARCHITECTURE MATCHES "^x86_64")
+  if(BABELCALL_IS_X86_64)
     # A prefetch for writing, which older processors ignore.
     target_compile_options(${target} PRIVATE -mprfchw)
   endif()
@@ -61,9 +62,25 @@ endfunction()
 if(PROJECT_IS_TOP_LEVEL OR BABELCALL_BUILD_RECORDER)
   set_source_files_properties(hooks/libraries.c hooks/settings.c hooks/borrowed_memory.c
                               PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+  include(CheckSymbolExists)
+  check_symbol_exists(__x86_64__ "" BABELCALL_IS_X86_64)
   babelcall_add_preload(babelcall-preload)
   babelcall_add_preload(babelcall-preload-waits waits/*.c)
   target_link_libraries(babelcall-preload-waits PRIVATE babelcall-waits)
+endif()
+
+if(TARGET babelcall-preload AND BABELCALL_IS_X86_64)
+  # These run while a function's arguments and result are still in their registers.
+  set_source_files_properties(hooks/frames.c hooks/tail_calls.c writer/system.c
+                              PROPERTIES COMPILE_OPTIONS "-mgeneral-regs-only;-fno-sanitize=all")
+  # Users' programs link with this object, so it gets none of our build's flags.
+  set(stubs ${PROJECT_BINARY_DIR}/${private_dir}/babelcall-stubs.o)
+  add_custom_command(OUTPUT ${stubs} DEPENDS stubs/stubs.c
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/${private_dir}
+    COMMAND ${CMAKE_C_COMPILER} -fcf-protection -c ${CMAKE_CURRENT_SOURCE_DIR}/stubs/stubs.c -o ${stubs})
+  add_custom_target(babelcall-stubs DEPENDS ${stubs})
+  add_dependencies(babelcall-preload babelcall-stubs)
+  install(FILES ${stubs} DESTINATION ${private_dir} COMPONENT record)
 endif()
 
 if(BABELCALL_BUILD_RECORDER)

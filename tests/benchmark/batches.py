@@ -17,6 +17,7 @@ from provider import ROOT, medians
 CALLS = 2_000_000
 # So many make the start of a recorder count for little.
 MANY_CALLS = 4_000_000
+PYTHON_CALLS = 400_000
 # With these, the search makes about three million calls.
 PATTERN = r"(batch|call)(es|s)? [a-z]+ \d+"
 LINES = 570
@@ -71,6 +72,9 @@ def nanoseconds_per_call(build: Path, runs: int) -> dict[str, float]:
         "short": in_program(*record, "--min-duration=1ms", instrumented),
         "uftrace, short": in_program(*UFTRACE, "-t", "1ms", instrumented),
         "empty hooks": in_program(instrumented),
+        "fentry": in_program(*record, programs / "with_fentry"),
+        "values": in_program(*record, "--values", programs / "with_fentry"),
+        "uftrace -a": in_program(*UFTRACE, "-a", programs / "for_uftrace"),
         "lock": in_program(programs / "locking"),
         "lock, waits": in_program(*record, "--waits", programs / "locking"),
     }
@@ -101,6 +105,8 @@ def writing_rows(build: Path, runs: int) -> list[Row]:
         row(f"{function}, with the recorder", "ours in all", "the same", "uftrace in all"),
         difference(f"{function}, without `tsc`", "without tsc", "two reads of the clock", "clock"),
         row(f"{function}, two threads", "two threads", "one thread", "ours"),
+        row("A function built with `-mfentry`", "fentry", "`uftrace record`", "uftrace"),
+        row("The same with `--values`", "values", "`uftrace record -a`", "uftrace -a"),
         row("A marked call, C", "traced_c", values, "uftrace, values"),
         row("A marked call, C++", "traced_cpp", values, "uftrace, values"),
         row("A call that Ouroboros wrapped, C", "wrapped_c", values, "uftrace, values"),
@@ -110,6 +116,37 @@ def writing_rows(build: Path, runs: int) -> list[Row]:
             for each in DROPPING
         ),
         difference("A free lock under `--waits`", "lock, waits", "the same, unrecorded", "lock"),
+    ]
+
+
+def python_rows(build: Path, runs: int) -> list[Row]:
+    def loop(*command: str | Path) -> Callable[[], str]:
+        script = Path(__file__).parent / "provider" / "loop.py"
+        return lambda: run_in_scratch_folder(*command, script, PYTHON_CALLS)[0].split()[0]
+
+    python = build / "venv" / "bin" / "python"
+    record = (build / "bin" / "babelcall-record", "--python")
+    # A small ring spares it the writing of its file, which is not timed.
+    viztracer = (python, "-m", "viztracer", "--quiet", "--tracer_entries", "10000")
+    cases = {
+        "plain": loop(*record, python),
+        "plain peer": loop(*viztracer),
+        "values": loop(*record, "--values", python),
+        "values peer": loop(*viztracer, "--log_func_args", "--log_func_retval"),
+    }
+    cost = medians(runs, cases, turns=3)
+    return [
+        (
+            work,
+            f"{cost[name]:.0f} ns",
+            beside,
+            f"{cost[f'{name} peer']:,.0f} ns",
+            f"{cost[name] / cost[f'{name} peer']:.2f}× the cost",
+        )
+        for work, name, beside in [
+            ("A Python call", "plain", "viztracer"),
+            ("The same with `--values`", "values", "viztracer with values"),
+        ]
     ]
 
 
@@ -187,7 +224,7 @@ def reading_rows(build: Path, runs: int, scratch: Path) -> list[Row]:
 
 def measure(build: Path, runs: int, *, with_reading: bool = True) -> list[str]:
     """The lines of a Markdown table. Each figure is the median over `runs` runs."""
-    rows = [starting_row(build, runs), *writing_rows(build, runs)]
+    rows = [starting_row(build, runs), *writing_rows(build, runs), *python_rows(build, runs)]
     if with_reading:
         with tempfile.TemporaryDirectory() as folder:
             rows += reading_rows(build, runs, Path(folder))

@@ -71,6 +71,11 @@ class Workshop:
         )
         return program
 
+    def build_as_advised(self, source, *options, cc="gcc", **rest):
+        """With the flags of --print-flags."""
+        flags = call(self.installed.record, "--print-flags", env=os.environ | {"CC": cc}).stdout
+        return self.build(source, *options, *flags.split(), cc=cc, functions=False, **rest)
+
     def build_scenes(self, kind):
         """tests/provider/programs/batched.c, with its marks, with its functions, or with both."""
         options = ["-Wl,-rpath,$ORIGIN", *(["-DBABELCALL_DISABLE"] if kind == "functions" else [])]
@@ -94,6 +99,11 @@ class Workshop:
 
     def text(self, *filters):
         return run(self.trace, *filters, "-c", "sink.calls.report").stdout.decode()
+
+    def calls(self):
+        """Each call as sink.calls.list gives it."""
+        lines = run(self.trace, *component("sink.calls.list", format="jsonl")).stdout.splitlines()
+        return [json.loads(line) for line in lines]
 
     def paths(self, *filters):
         """How often each stack was entered, as `main;parse`."""

@@ -7,7 +7,7 @@ import shutil
 import time
 
 import pytest
-from harness import ROOT, environment, events, named, pypi_tool
+from harness import BUILD, ROOT, environment, events, named, pypi_tool
 from provider import (
     ENTRY,
     EXAMPLES,
@@ -170,26 +170,27 @@ def test_formats_are_checked(installed, tmp_path, mistake, options):
     assert "-Werror=format" in result.stderr
 
 
-def test_one_timeline_merges_three_views_of_one_run(installed, tmp_path):
+def test_one_timeline_joins_python_c_and_a_profile(installed, tmp_path):
     tools = tmp_path / "bin"
     tools.mkdir()
     (tools / "austin").symlink_to(pypi_tool("austin"))
     (tools / "babelcall-record").symlink_to(installed.record)
-    # Only babeltrace2 may get this build's environment, which can preload a sanitizer.
+    # Only babelcall may get this build's environment, which can preload a sanitizer.
     settings = [f"{k}={v}" for k, v in environment().items() if os.environ.get(k) != v]
-    real = shlex.join(["env", *settings, shutil.which("babeltrace2")])
-    (tools / "babeltrace2").write_text(f'#!/bin/sh\nexec {real} "$@"\n')
-    (tools / "babeltrace2").chmod(0o755)
+    real = shlex.join(["env", *settings, str(BUILD / "bin" / "babelcall")])
+    (tools / "babelcall").write_text(f'#!/bin/sh\nexec {real} "$@"\n')
+    (tools / "babelcall").chmod(0o755)
+    (tools / "python3").symlink_to("/usr/bin/python3")
     env = installed.env | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "TZ": "UTC"}
 
     started = time.time_ns()
-    call(EXAMPLES / "one-timeline" / "run", cwd=tmp_path, env=env)
+    tree = call(EXAMPLES / "one-timeline" / "run", cwd=tmp_path, env=env).stdout
+    assert re.search(r" {16}show_progress\(1000000\) = None", tree)
     merged = events(tmp_path / "timeline" / "merged")
 
     values = {exit["function"]: exit["value"] for exit in named(merged, EXIT)}
-    assert values == {"count_in_python": "9592", "count_in_c": "148933", "count_primes": "148933"}
-    entered = [entry["function"] for entry in named(merged, ENTRY)]
-    assert entered == ["count_in_python", "count_in_c", "count_primes"]
+    assert (values["count_in_python"], values["count_in_c"]) == ("9592", "148933")
+    assert values["count_primes"] == "148933"
     samples = named(merged, "mojo:sample")
     # Austin can give a function the name of freed code, so no single name is certain.
     sampled = {frame["function"] for sample in samples for frame in sample["frames"]}

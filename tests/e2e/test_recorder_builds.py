@@ -67,3 +67,12 @@ def test_an_arm64_program_is_recorded(shop):
     assert (paths["main;fail"], paths["main;step"], paths["step"]) == (20_000, 20_000, 1)
     assert paths["reader;decode"] == 3
     assert shop.report().functions["encode"]["min_ns"] >= 20_000_000
+
+    source = """
+        __attribute__((noinline)) double add(int n, double x) { return n + x; }
+        int main(int count, char** arguments) { return add(count + 6, count + 0.5) < 0; }
+    """
+    for level in ("-O0", "-O2"):
+        shop.build(source, level, cc=cc)
+        shop.record("--overwrite", "--values", *qemu.split(), "./app")
+        assert shop.calls()[0]["args"] == "7, 1.5"

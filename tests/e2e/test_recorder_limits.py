@@ -1,12 +1,10 @@
 """Limits while recording, and the switch."""
 
-import json
 import signal
 
 import pytest
 from harness import component
 from random_programs import program
-from views import view
 from waiting import wait_until
 
 pytest_plugins = ["provider", "recorder"]
@@ -89,7 +87,7 @@ def test_limits_hold_for_later_libraries_and_children(shop, limit, kept):
 @pytest.mark.parametrize("limit", ["50us", "20ms"])
 def test_only_long_calls_stay(shop, limit):
     shop.record("--min-duration", limit, shop.build(SERVICE), input="0 30 0 0 300 0")
-    listed = [json.loads(line) for line in view("list", shop.trace, format="jsonl").splitlines()]
+    listed = shop.calls()
     assert [each["function"] for each in listed].count("nap") == 2
     assert min(each["duration_ns"] for each in listed) >= (50_000 if limit == "50us" else 20e6)
     assert shop.paths()["main;serve;request;nap"] == 2 and shop.report().warnings == ""

@@ -84,18 +84,19 @@ FUTURE = """
     #include <future>
     #include <thread>
     using namespace std::literals;
-    int main() { std::async([] { std::this_thread::sleep_for(200ms); }).get(); }
+    int main() {
+        std::promise<void> done;
+        std::thread other{[&] { std::this_thread::sleep_for(500ms); done.set_value(); }};
+        done.get_future().get();
+        other.join();
+    }
 """
-
-
-def listed(shop):
-    return [json.loads(line) for line in view("list", shop.trace, format="jsonl").splitlines()]
 
 
 def test_time_outside_waits_is_the_work(shop):
     shop.record("--waits", shop.build("locks.c"), "io")
     handler = shop.report().functions["handle_request"]
-    waits = [each for each in listed(shop) if each["depth"] == 2]
+    waits = [each for each in shop.calls() if each["depth"] == 2]
     assert [each["function"] for each in waits] == ["read", "usleep"]
     assert re.fullmatch(r"\d<pipe:\[\d+]>, 1", waits[0]["args"]) and waits[1]["args"] == "50.0 ms"
     assert handler["cpu_ns"] == handler["total_ns"] - sum(each["duration_ns"] for each in waits)
@@ -144,7 +145,7 @@ def test_a_deadlock_leads_the_report(shop, limits):
 def test_results_errno_restarts_and_cancellation_are_unchanged(shop, options):
     program = shop.build(EDGES, "-w", *options)
     assert shop.record("--waits", program).stdout == subprocess.check_output(program, text=True)
-    results = {(each["function"], each["value"]) for each in listed(shop)}
+    results = {(each["function"], each["value"]) for each in shop.calls()}
     assert {
         ("read", "-1 EBADF"),
         ("pause", "-1 EINTR"),
@@ -156,7 +157,7 @@ def test_debians_own_binaries_show_paths_and_peers_but_no_contents(shop):
     (shop.folder / "client.py").write_text(CLIENT)
     script = "cat client.py | /usr/bin/python3; sleep 0.01"
     port = shop.record("--waits", "sh", "-c", script).stdout.strip()
-    calls = {f"{each['function']}({each['args']})" for each in listed(shop)}
+    calls = {f"{each['function']}({each['args']})" for each in shop.calls()}
     for wanted in [
         rf"send\(\d<127.0.0.1:{port}>, 7",
         r"read\(3</.*/client.py>",

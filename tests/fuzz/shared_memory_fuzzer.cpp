@@ -70,6 +70,18 @@ class MadeUpSymbols final : public record::Symbols {
         return offset % 4 == 0 ? std::nullopt : std::optional<unsigned>{offset % 4 - 1};
     }
 
+    const symbols::Signature* signature_at(const record::LoadedObject&, std::uint64_t,
+                                           std::uint64_t) override
+    {
+        using enum symbols::Piece::Source;
+        const symbols::ValueType type{.kind = symbols::ValueType::Kind::Signed, .size = 8};
+        static const symbols::Signature signature{
+            {{type, {{Register, 1, 0, 4}, {Memory, 0, 8, 4}}}},
+            false,
+            {{type, {{Register, 17, 0, 8}}}}};
+        return &signature;
+    }
+
     symbols::Function function_{"a"};
 };
 
@@ -85,7 +97,7 @@ void append_record(FuzzedDataProvider& input, Chunk& chunk, std::uint64_t ticks)
 {
     const auto kind = input.ConsumeIntegralInRange<std::uint64_t>(RECORD_ENTRY, RECORD_UNRECORDED);
     std::vector<std::uint64_t> words{ticks << RECORD_KIND_BITS | kind};
-    if (kind <= RECORD_EXIT) {
+    if (kind <= RECORD_TAIL_CALL) {
         words.push_back(number(input) | number(input) << ADDRESS_BITS);
         words.resize(kind < RECORD_EXIT ? ENTRY_WORDS : EXIT_WORDS, number(input));
     } else {
@@ -134,6 +146,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     record::Journal journal{output, 1, now.time};
     record::Limits limits;
     limits.min_duration_ns = input.ConsumeIntegralInRange(0, 3);
+    limits.keeps_values = input.ConsumeBool();
     limits.max_depth = input.ConsumeBool() ? 2 : UINT32_MAX;
     record::ProgramReader reader{std::as_writable_bytes(std::span{memory.get(), 1}), journal,
                                  limits, symbols,

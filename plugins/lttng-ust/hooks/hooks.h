@@ -4,8 +4,11 @@
 #pragma GCC visibility push(hidden)
 
 void prepare_function_hooks(void);
+void prepare_frame_hooks(void);
 void prepare_jump_hooks(void);
 void prepare_exception_hooks(void);
+/// For --python.
+void prepare_python_hooks(void);
 /// For --event.
 void prepare_lttng_for_forks(void);
 

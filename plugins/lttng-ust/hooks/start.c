@@ -23,7 +23,11 @@ __attribute__((constructor)) static void start(int count, char** arguments, char
         const int flags =
             connect_to_recorder(arguments, environment, library_is_needed(PROVIDER_SONAME));
         if (flags >= 0) {
+            prepare_frame_hooks();
             start_recording((unsigned)flags);
+        }
+        if (is_recording && (flags & RECORDER_WANTS_PYTHON) != 0) {
+            prepare_python_hooks();
         }
         if (flags >= 0 && (flags & RECORDER_WANTS_EVENTS) != 0) {
             prepare_lttng_for_forks();

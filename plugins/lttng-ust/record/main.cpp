@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.hpp"
+#include "compiler_flags.hpp"
 #include "directory_output.hpp"
 #include "event_files.hpp"
 #include "flight_output.hpp"
@@ -65,6 +66,8 @@ void prepare_environment(Environment& environment, const Options& options, const
     environment.set(RECORDER_VARIABLE,
                     recorder.invitation((options.functions ? RECORDER_WANTS_FUNCTIONS : 0) |
                                         (options.events.empty() ? 0 : RECORDER_WANTS_EVENTS) |
+                                        (options.python ? RECORDER_WANTS_PYTHON : 0) |
+                                        (options.limits.keeps_values ? RECORDER_WANTS_VALUES : 0) |
                                         (options.limits.gives_hints() ? RECORDER_GIVES_HINTS : 0)));
     // AddressSanitizer refuses to start after another library, though ours leaves it working.
     const auto settings = environment.get("ASAN_OPTIONS");
@@ -80,8 +83,18 @@ std::string explain_nothing(const Options& options, const std::string& program)
     if (options.limits.gives_hints() || !options.limits.rules.empty()) {
         return "no call was made, or none met the limits";
     }
+    if (options.python) {
+        return "no code ran in CPython 3.9 to 3.14";
+    }
     if (options.functions) {
-        return "no function was called in code built with -finstrument-functions";
+        return "no function was called in code built with -finstrument-functions, or with the "
+               "flags of --print-flags";
+    }
+    if (file && file->has_symbol("babelcall_fentry")) {
+        return options.command[0] + " is built with -mfentry; add --functions";
+    }
+    if (file && (file->has_symbol("Py_BytesMain") || file->has_symbol("Py_Initialize"))) {
+        return options.command[0] + " runs Python; add --python";
     }
     if (file && file->has_symbol("__cyg_profile_func_enter")) {
         return options.command[0] + " is built with -finstrument-functions; add --functions";
@@ -221,7 +234,9 @@ int record(std::span<char*> words)
     escape_preload(words.data());
     Options options = parse_options(words.subspan(1));
     if (options.command.empty()) {
-        fmt::print("{}", help_text());
+        fmt::print("{}", options.prints_flags
+                             ? compiler_flags(own_library("babelcall-stubs.o")) + '\n'
+                             : help_text());
         return EXIT_SUCCESS;
     }
     const auto program = find_program(options.command[0]);

@@ -122,7 +122,11 @@ Runs COMMAND, and records its marked calls and those that Ouroboros wrapped.
 
 What else to record:
   --functions
-      Every call in instrumented code
+      Every call in code that is built with the flags that --print-flags gives
+  --python
+      Every call in Python
+  --values
+      The arguments and results of those two
   --waits
       Blocking calls and contended locks
   --event PATTERN
@@ -175,6 +179,9 @@ Options parse_options(std::span<char* const> arguments)
         if (word == "-h" || word == "--help") {
             return {};
         }
+        if (word == "--print-flags") {
+            return {.prints_flags = true};
+        }
         if (word.starts_with("-o")) {
             options.directory = value_after("-o", "");
             names_directory = true;
@@ -187,6 +194,10 @@ Options parse_options(std::span<char* const> arguments)
             options.stated.emplace_back(word.substr(2), "");
         } else if (word == "--functions") {
             options.functions = true;
+        } else if (word == "--python") {
+            options.python = true;
+        } else if (word == "--values") {
+            options.limits.keeps_values = true;
         } else if (word == "--overwrite") {
             options.overwrite = true;
         } else if (word == "--lttng") {
@@ -203,7 +214,11 @@ Options parse_options(std::span<char* const> arguments)
         throw base::Error{"with --lttng, the sessions say where the trace goes and which events it "
                           "has, so -o, --overwrite and --event do not apply"};
     }
+    if (options.limits.keeps_values && !options.functions && !options.python) {
+        throw base::Error{"--values needs --functions or --python"};
+    }
     set_limits(options);
+    options.limits.keeps_native_calls = options.functions || options.waits;
     return options;
 }
 

@@ -13,6 +13,8 @@ struct Options {
     std::string directory = "trace";
     bool functions = false;
     bool waits = false;
+    bool python = false;
+    bool prints_flags = false;
     bool overwrite = false;
     bool lttng = false;
     /// Patterns of LTTng-UST events, each once.

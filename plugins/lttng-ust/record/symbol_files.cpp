@@ -102,6 +102,21 @@ std::optional<std::string> ProgramSymbols::variable_at(const LoadedObject& objec
     return file ? file->binary->variable_at(offset) : std::nullopt;
 }
 
+const symbols::Signature* ProgramSymbols::signature_at(const LoadedObject& object,
+                                                       std::uint64_t offset, std::uint64_t place)
+{
+    SymbolFiles::File* const file = file_of(object);
+    if (!file) {
+        return nullptr;
+    }
+    const auto [known, is_new] = file->signatures.try_emplace(place);
+    std::optional<symbols::Signature>& signature = known->second;
+    if (is_new) {
+        signature = file->binary->signature_at(offset, place);
+    }
+    return signature ? &*signature : nullptr;
+}
+
 std::optional<unsigned> ProgramSymbols::inlining_at(const LoadedObject& object,
                                                     std::uint64_t offset)
 {

@@ -21,6 +21,8 @@ public:
         std::unique_ptr<symbols::Binary> binary;
         /// By offset, with the numbers of their notes.
         absl::node_hash_map<std::uint64_t, std::pair<symbols::Function, std::uint64_t>> functions;
+        /// By the place of a hook's call.
+        absl::node_hash_map<std::uint64_t, std::optional<symbols::Signature>> signatures;
     };
 
     /// `show_progress` is called now and then while a large file is being read.
@@ -59,6 +61,8 @@ public:
     }
     std::optional<std::string> variable_at(const LoadedObject& object,
                                            std::uint64_t offset) override;
+    const symbols::Signature* signature_at(const LoadedObject& object, std::uint64_t offset,
+                                           std::uint64_t place) override;
     std::uint64_t save_call_line(const LoadedObject& object, std::uint64_t offset,
                                  bool is_inlined) override;
     std::optional<unsigned> inlining_at(const LoadedObject& object, std::uint64_t offset) override;

@@ -1,5 +1,6 @@
 #include "waits/wait.h"
 
+#include "hooks/tail_calls.h"
 #include "values/text.h"
 #include "writer/objects.h"
 
@@ -89,9 +90,11 @@ void describe_descriptor(struct SharedWait* wait, int descriptor, int64_t size)
 void begin_wait(struct SharedWait* wait, const char* function, const void* call_site,
                 uintptr_t callers_stack)
 {
-    (void)callers_stack;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const uint64_t* return_address = (const uint64_t*)callers_stack - 1;
+    wait->tail_caller = find_tail_caller(return_address, 0);
     wait->position = (uintptr_t)wait;
-    wait->call_site = (uintptr_t)call_site;
+    wait->call_site = wait->tail_caller == (uintptr_t)return_address ? 0 : (uintptr_t)call_site;
     put_text(wait->function, function, measure_text(function, sizeof(wait->function) - 1));
     const size_t bytes = offsetof(struct SharedWait, detail) + wait->detail_size;
     write_words(RECORD_WAIT_ENTRY, (const uint64_t*)wait,

@@ -22,11 +22,13 @@ enum RecorderFlag {
     RECORDER_READS_CYCLES = 2,
     RECORDER_WANTS_EVENTS = 4,
     RECORDER_GIVES_HINTS = 8,
+    RECORDER_WANTS_VALUES = 16,
+    RECORDER_WANTS_PYTHON = 32,
 };
 
 enum {
     /// Changes with anything in this file.
-    SHARED_MEMORY_MAGIC = 0x62630003,
+    SHARED_MEMORY_MAGIC = 0x62630004,
     SECRET_SIZE = 32,
     MOST_CHUNKS = 4096,
     CHUNK_WORDS = 2048,
@@ -43,8 +45,8 @@ enum { ADDRESS_BITS = 48 };
 
 enum RecordKind {
     /// Then a code address, the stack pointer, where the hook returns to, and where the function
-    /// does.
-    /// A function that is inlined has the last of its host, and shares its stack pointer.
+    /// does. An inlined function has the last of its host, and shares its stack pointer.
+    /// See FRAME_ENTRY for code that is built with -mfentry.
     RECORD_ENTRY = 1,
     /// The same for a call that Hints say is not wanted. It bears the time of the record before it.
     RECORD_UNWANTED_ENTRY,
@@ -52,6 +54,10 @@ enum RecordKind {
     RECORD_UNWANTED_SUBTREE,
     /// Then the function's address.
     RECORD_EXIT,
+    /// Then the position of a frame's return address.
+    RECORD_RETURN,
+    /// The same. The function does not return, but jumps to another that will return in its place.
+    RECORD_TAIL_CALL,
 
     // All others begin with a LongRecord. These are its three numbers, and then its texts.
     /// The BabelcallCall's address and the stack pointer. The name, `args` and `kwargs`.
@@ -77,11 +83,29 @@ enum RecordKind {
     RECORD_WAIT_ENTRY,
     /// Its position, its result, and errno if that tells why it failed.
     RECORD_WAIT_EXIT,
+    /// As RECORD_ENTRY. Then a mask of registers by their DWARF numbers, less 32 from 64 on; those
+    /// registers; and some words from the stack pointer upwards.
+    RECORD_ENTRY_WITH_VALUES,
+    /// As RECORD_RETURN, then rax and rdx. Then xmm0 and xmm1.
+    RECORD_RETURN_WITH_VALUES,
+    /// A number that stands for a Python function from now on, and its line. Its name and its file.
+    RECORD_PYTHON_FUNCTION,
+    /// The function's number, its tail caller, and whether an ignored function called it.
+    /// `args` and `kwargs`.
+    RECORD_PYTHON_ENTRY,
+    /// The function's number, and whether it raised. The value. Number 0 ends all Python calls.
+    RECORD_PYTHON_EXIT,
     /// What will be missing, and why.
     RECORD_UNRECORDED,
 };
 
 enum { ENTRY_WORDS = 5, EXIT_WORDS = 2, MOST_TEXT_BYTES = 7000 };
+
+/// Code that is built with -mfentry calls its hook before it makes a frame. So its entry has the
+/// position of the return address for a stack pointer. In place of where the hook returns to, it
+/// has this bit plus its tail caller: the position of a RECORD_TAIL_CALL whose jump has not
+/// returned yet, or 0.
+#define FRAME_ENTRY (UINT64_C(1) << 63)
 
 /// Texts follow it, each with a terminator.
 struct LongRecord {
@@ -117,6 +141,8 @@ struct SharedWait {
     uint64_t call_site;
     uint64_t subject;
     char function[32];
+    /// See FRAME_ENTRY.
+    uint64_t tail_caller;
     int64_t numbers[2];
     /// In bytes. The record ends with the word that has the last of them.
     uint64_t detail_size;
@@ -130,6 +156,8 @@ enum FunctionHint {
     HINT_HIDDEN = 2,
     /// Its callees are not wanted either.
     HINT_IGNORED = 4,
+    /// All its arguments are in general registers.
+    HINT_NEEDS_NO_STACK = 8,
 };
 
 enum { HINT_BITS = 4, HINT_SLOTS = 16384, MOST_HINTED_DEPTH = 32 };

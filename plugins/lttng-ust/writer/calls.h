@@ -152,34 +152,52 @@ __attribute__((always_inline)) static inline bool take_back(struct ThreadBuffer*
     return true;
 }
 
-// The usual cases of an entry and an exit, which call nothing. They return false for any other.
-
-__attribute__((always_inline)) static inline bool enter_at_once(struct Entry entry)
+/// Writes an exit, or takes its entry back. `key` is the function's address, or for RECORD_RETURN
+/// its position.
+__attribute__((always_inline)) static inline void
+put_hinted_exit(struct ThreadBuffer* buffer, enum RecordKind kind, uint64_t key)
 {
-    struct ThreadBuffer* buffer =
-        entry.code_address != 0 ? begin_record_at_once(ENTRY_WORDS, entry.stack_pointer) : NULL;
-    if (__builtin_expect(buffer == NULL, 0)) {
-        return false;
-    }
-    follows_hints ? put_hinted_entry(buffer, entry) : put_entry(buffer, entry);
-    return true;
-}
-
-__attribute__((always_inline)) static inline bool leave_at_once(enum RecordKind kind, uint64_t key,
-                                                                uintptr_t stack_pointer)
-{
-    struct ThreadBuffer* buffer = begin_record_at_once(EXIT_WORDS, stack_pointer);
-    if (__builtin_expect(buffer == NULL, 0)) {
-        return false;
-    }
     uint64_t* latest = follows_hints ? unsettled_entry(buffer) : NULL;
+    const struct Entry* entry = latest != NULL ? (const struct Entry*)(latest + 1) : NULL;
     uint64_t ticks = 0;
-    if (latest == NULL ||
-        (((struct Entry*)(latest + 1))->code_address ^ key) << (64 - ADDRESS_BITS) != 0) {
+    if (entry == NULL || ((kind == RECORD_EXIT ? entry->code_address : entry->stack_pointer) ^ key)
+                                 << (64 - ADDRESS_BITS) !=
+                             0) {
         ticks = read_ticks();
     } else if (take_back(buffer, latest, &ticks)) {
-        return true;
+        return;
     }
     put_exit(buffer, kind, key, ticks);
-    return true;
+}
+
+enum { MOST_STACK_WORDS = 32, MOST_ENTRY_WORDS = 64 };
+
+/// Whether the recorder would drop the call whatever its values are.
+static inline bool needs_no_values(unsigned hints)
+{
+    return (hints & (HINT_HIDDEN | HINT_IGNORED)) != 0;
+}
+
+/// `registers` has those of the mask, by their numbers. The recorder keeps only what is a
+/// parameter.
+__attribute__((always_inline)) static inline void
+put_entry_with_values(struct ThreadBuffer* buffer, struct Entry entry, const uint64_t* registers,
+                      uint64_t mask, const uint64_t* stack)
+{
+    *(struct Entry*)(buffer->next + 2) = entry;
+    uint64_t* end = buffer->next + 1 + ENTRY_WORDS;
+    *end++ = mask;
+    for (; mask != 0; mask &= mask - 1) {
+        *end++ = registers[__builtin_ctzll(mask)];
+    }
+    // A stack may end with any page.
+    const bool is_whole = stack != NULL && is_readable_beside(stack + MOST_STACK_WORDS - 1, stack);
+    for (size_t i = 0; stack != NULL && i < MOST_STACK_WORDS &&
+                       (is_whole || is_readable_beside(stack + i, stack));
+         ++i) {
+        *end++ = stack[i];
+    }
+    const size_t words = (size_t)(end - buffer->next);
+    buffer->next[1] = words;
+    end_record(buffer, words, RECORD_ENTRY_WITH_VALUES, read_ticks());
 }

@@ -61,6 +61,13 @@ static inline uint64_t read_ticks(void)
     return ticks_are_cycles ? read_cycles() : read_clock(CLOCK_MONOTONIC);
 }
 
+/// Whether an address can be read, given one that can.
+static inline bool is_readable_beside(const void* address, const void* readable)
+{
+    enum { SMALLEST_PAGE = 4096 };
+    return ((uintptr_t)address ^ (uintptr_t)readable) < SMALLEST_PAGE || is_readable(address);
+}
+
 static inline size_t measure_text(const char* text, size_t limit)
 {
     size_t size = 0;

@@ -7,6 +7,7 @@
 
 volatile int is_recording;
 bool is_recording_functions;
+bool is_recording_values;
 bool follows_hints;
 _Thread_local struct ThreadWriter this_thread;
 
@@ -55,6 +56,7 @@ static void turn_off(void)
 {
     is_recording = 0;
     is_recording_functions = false;
+    is_recording_values = false;
 }
 
 /// A buffer that gets no new chunk keeps its old one, to count its losses there.
@@ -228,6 +230,7 @@ void start_recording(unsigned recorder_flags)
     if (pthread_key_create(&thread_end, end_thread) == 0 && run_at_fork(NULL, NULL, learn_pid)) {
         is_recording = 1;
         is_recording_functions = (recorder_flags & RECORDER_WANTS_FUNCTIONS) != 0;
+        is_recording_values = (recorder_flags & RECORDER_WANTS_VALUES) != 0;
         follows_hints = (recorder_flags & RECORDER_GIVES_HINTS) != 0;
     }
 }

@@ -41,6 +41,7 @@ struct ThreadWriter {
 /// relocated, or before the thread has its variables: in an ifunc resolver, for one.
 extern volatile int is_recording;
 extern bool is_recording_functions;
+extern bool is_recording_values;
 extern bool follows_hints;
 
 extern _Thread_local struct ThreadWriter this_thread;

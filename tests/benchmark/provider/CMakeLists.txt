@@ -27,7 +27,7 @@ target_include_directories(call-bare_tracepoints PRIVATE
   ${PROJECT_SOURCE_DIR}/plugins/lttng-ust ${PROJECT_SOURCE_DIR}/plugins/lttng-ust/include)
 
 babelcall_add_call_benchmark(for_uftrace plain.c)
-target_compile_options(call-for_uftrace PRIVATE -pg)
+target_compile_options(call-for_uftrace PRIVATE -g -pg)
 
 babelcall_add_call_benchmark(instrumented plain.c)
 target_compile_options(call-instrumented PRIVATE -finstrument-functions)
@@ -38,3 +38,12 @@ babelcall_add_call_benchmark(locking locking.c)
 add_executable(call-grep EXCLUDE_FROM_ALL grep.cpp)
 set_target_properties(call-grep PROPERTIES OUTPUT_NAME grep INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
 target_compile_options(call-grep PRIVATE -finstrument-functions)
+
+if(TARGET babelcall-stubs)
+  babelcall_add_call_benchmark(with_fentry plain.c -pg
+    ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/babelcall/babelcall-stubs.o)
+  add_dependencies(call-with_fentry babelcall-stubs)
+  target_compile_options(call-with_fentry PRIVATE -g -pg -mfentry -minstrument-return=call)
+  # clang-tidy knows no such option, and sees these sources in the other programs.
+  set_target_properties(call-with_fentry PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()

@@ -18,7 +18,8 @@ struct Jump {
     /// A jump downwards is one from an alternate signal stack that lies higher.
     bool leaves(std::uint64_t position) const
     {
-        return position < target || (target < origin && position >= origin);
+        return position < target ||
+               (target < origin && position >= origin && position != UINT64_MAX);
     }
 };
 
@@ -38,8 +39,8 @@ public:
                         std::uint64_t stack_pointer, std::uint16_t place,
                         const Arguments& arguments = {})
     {
-        if (!frames_.empty() &&
-            (stack_pointer > frames_.back().position || frames_.back().may_be_left)) [[unlikely]] {
+        if (!frames_.empty() && (stack_pointer > frames_.back().position ||
+                                 frames_.back().state != State::Running)) [[unlikely]] {
             end_earlier_call(time, address, stack_pointer, place);
         }
         push(time, site, address, stack_pointer, arguments).place = place;
@@ -57,8 +58,31 @@ public:
             exit_any_function(time, address);
         }
     }
-    /// For a call that is known by its position.
-    void exit_at(std::int64_t time, std::uint64_t position, Outcome outcome);
+
+    /// For a call that is known by its position: one of -mfentry, or a wait. `tail_caller` is as
+    /// the shared memory has it.
+    void enter_at(std::int64_t time, Site& site, std::uint64_t position, std::uint64_t tail_caller,
+                  const Arguments& arguments);
+    /// It also ends the calls that jumped to this one. `outcome_of` gets the site of each.
+    template <typename OutcomeOf>
+    void exit_at(std::int64_t time, std::uint64_t position, OutcomeOf outcome_of)
+    {
+        for (bool is_open = uncover(time, position); is_open; is_open = is_on_top(position)) {
+            pop(time, outcome_of(*frames_.back().site));
+        }
+        tail_time_ = time;
+    }
+    /// The call at this position jumps to a function that will return in its place.
+    void make_tail_call(std::int64_t time, std::uint64_t position);
+    /// No hook may see such a jump return. So the call ends at the last sign of it, once another
+    /// record shows that it is over, or none has come for a while. Returns the time of that sign if
+    /// the call is still open.
+    std::optional<std::int64_t> end_silent_tail_calls(std::int64_t now);
+
+    void enter_python(std::int64_t time, Site& site, std::uint64_t tail_caller, bool is_ignored,
+                      const Arguments& arguments);
+    /// Without a site, all Python calls end.
+    void exit_python(std::int64_t time, const Site* site, std::optional<Outcome> outcome);
 
     /// Whether a call that began now would be recorded.
     bool wants(const Site& site) const { return judge(site, frames_.size()).is_wanted; }
@@ -85,6 +109,17 @@ public:
 
 private:
     static constexpr std::uint64_t not_logged = UINT64_MAX;
+
+    /// Python's frames are not on the machine's stack, so no jump leaves them.
+    static constexpr std::uint64_t python_position = UINT64_MAX;
+
+    enum class State : std::uint8_t {
+        Running,
+        /// It is inlined in a frame that has caught an exception, and Clang calls no hook for
+        /// those.
+        MayBeLeft,
+        InTailCall,
+    };
 
     struct KeptOutcome {
         bool has_raised = false;
@@ -115,10 +150,11 @@ private:
         /// Of its entry in the log.
         std::uint64_t number = not_logged;
         std::int64_t time = 0;
+        /// For a call that is known by its position: how many jumps in a row led to it.
         std::uint16_t place = 0;
-        /// It is inlined in a frame that has caught an exception, and Clang calls no hook for
-        /// those.
-        bool may_be_left = false;
+        State state = State::Running;
+        /// Its position is the top of its frame, not the bottom.
+        bool is_known_by_position = false;
         std::unique_ptr<Details> details;
 
         bool is_function() const { return address != 0; }
@@ -157,6 +193,14 @@ private:
                log_.keeps(*frame.site, frame.number, time - frame.time);
     }
 
+    bool is_on_top(std::uint64_t position) const
+    {
+        return !frames_.empty() && frames_.back().position == position;
+    }
+    /// Ends the calls above the one at this position. Returns false if there is no such call.
+    bool uncover(std::int64_t time, std::uint64_t position);
+    /// Ends the innermost calls that have made a tail call, up to the one at `running`.
+    void end_tail_calls(std::uint64_t running = 0);
     Details& details_of(Frame& frame);
     void end_earlier_call(std::int64_t time, std::uint64_t address, std::uint64_t position,
                           std::uint16_t place);
@@ -172,6 +216,8 @@ private:
     CallLog log_;
     std::vector<Frame> frames_;
     std::vector<std::unique_ptr<Details>> spare_details_;
+    /// The last sign of the innermost tail call.
+    std::int64_t tail_time_ = 0;
     /// Of the latest exception.
     KeptOutcome latest_raised_;
 };

@@ -46,6 +46,9 @@ public:
     std::int64_t min_duration_ns = 0;
     std::uint32_t max_depth = UINT32_MAX;
     std::vector<Rule> rules;
+    bool keeps_values = false;
+    /// Whether functions or waits are recorded, which Python's calls may enclose.
+    bool keeps_native_calls = false;
     /// Whether the recording can be switched off and on.
     bool has_switch = false;
     /// How often it has been. It is off while this is odd.

@@ -1,5 +1,7 @@
 #include "drain/process_calls.hpp"
 
+#include <bit>
+
 #include <babelcall/detail/abi.h>
 
 #include "drain/waits.hpp"
@@ -111,8 +113,82 @@ void ProcessCalls::enter_wait(Thread& thread, std::int64_t time, const LongRecor
                                         [this](std::int64_t tid) { return name_of_thread(tid); });
     Site& site = sites_.function_named(wait.function, record.numbers[1], true);
     stack_of(thread, time)
-        .enter_function(time, site, site.offset, record.numbers[0], 0,
-                        {CleanText{wait.args}, CleanText{wait.kwargs}});
+        .enter_at(time, site, record.numbers[0], wait.tail_caller,
+                  {CleanText{wait.args}, CleanText{wait.kwargs}});
+}
+
+void ProcessCalls::enter_with_values(Thread& thread, std::int64_t time, const LongRecord& record,
+                                     std::string_view rest)
+{
+    // The call site, the mask, and the registers.
+    std::array<std::uint64_t, 2 + 64> words;
+    words[0] = words[1] = 0;
+    rest.copy(reinterpret_cast<char*>(words.data()), 2 * sizeof words[0]);
+    const std::size_t wanted =
+        (2 + static_cast<std::size_t>(std::popcount(words[1]))) * sizeof words[0];
+    const std::size_t size = rest.copy(reinterpret_cast<char*>(words.data()), wanted);
+    const auto [function, stack_pointer, place] = record.numbers;
+    const bool is_frame_entry = (place & FRAME_ENTRY) != 0;
+    if (!is_frame_entry && !std::exchange(lacks_results_, true)) {
+        journal_.add_unrecorded(
+            time, "the results of functions that are built with -finstrument-functions");
+    }
+    values_.clear();
+    const CallAddresses call{function, is_frame_entry ? address_in(function) : place, words[0]};
+    const symbols::Signature* const signature =
+        is_frame_entry ? sites_.site_of(call).signature : sites_.signature_of(call);
+    if (signature && size == wanted) {
+        signature->append_arguments(
+            values_, {words[1], std::span{words}.subspan(2, size / sizeof words[0] - 2),
+                      stack_pointer, rest.substr(size)});
+    } else {
+        values_ = "?";
+    }
+    enter_function(thread, time, {function, place, words[0]}, stack_pointer, {CleanText{values_}});
+}
+
+void ProcessCalls::return_with_values(Thread& thread, std::int64_t time, const LongRecord& record,
+                                      std::string_view rest)
+{
+    // rax, rdx, xmm0 and xmm1.
+    constexpr std::uint64_t mask = 0b11 | 0b11 << 17;
+    std::array<std::uint64_t, 4> registers{record.numbers[1], record.numbers[2]};
+    rest.copy(reinterpret_cast<char*>(&registers[2]), 2 * sizeof registers[0]);
+    thread.fiber->stack.exit_at(
+        time, record.numbers[0], [&](const Site& site) -> std::optional<Outcome> {
+            if (!site.signature || !site.signature->result) {
+                return {};
+            }
+            values_.clear();
+            site.signature->result->append_to(values_, {mask, registers});
+            return Outcome{false,
+                           values_.size() <= MOST_TEXT_BYTES ? std::string_view{values_} : "?"};
+        });
+}
+
+bool ProcessCalls::add_python(Thread& thread, std::int64_t time, const LongRecord& record,
+                              std::string_view texts)
+{
+    const auto [number, second, third] = record.numbers;
+    const std::uint64_t kind = record.time_and_kind % (1 << RECORD_KIND_BITS);
+    const CleanText first_text{take_text(texts)};
+    const CleanText second_text{take_text(texts)};
+    if (kind == RECORD_PYTHON_FUNCTION) {
+        sites_.add_python_function(number, {std::string{first_text}, std::string{second_text},
+                                            static_cast<std::uint32_t>(second)});
+        return true;
+    }
+    Site* const site = sites_.python_function(number);
+    if (kind == RECORD_PYTHON_ENTRY && site) {
+        stack_of(thread, time)
+            .enter_python(time, *site, second, third != 0, {first_text, second_text});
+    } else if (kind == RECORD_PYTHON_EXIT && thread.fiber && (site || number == 0)) {
+        const Outcome outcome{second != 0, first_text};
+        thread.fiber->stack.exit_python(
+            time, site,
+            outcome.has_raised || !outcome.value.empty() ? std::optional{outcome} : std::nullopt);
+    }
+    return site || number == 0;
 }
 
 bool ProcessCalls::exit_mark(Thread& thread, std::int64_t time, const LongRecord& record,
@@ -186,6 +262,7 @@ void ProcessCalls::end_thread(Thread& thread, std::int64_t time)
         finished.push_back(current);
     }
     for (Fiber* const fiber : finished) {
+        fiber->stack.end_silent_tail_calls(INT64_MAX);
         CallLog& log = fiber->stack.log();
         log.send_before(INT64_MAX, INT64_MAX);
         const ThreadLabel& label = *fiber->first_thread->label;
@@ -210,7 +287,17 @@ bool ProcessCalls::add(Thread& thread, std::int64_t time, const LongRecord& reco
     } else if (kind == RECORD_WAIT_ENTRY) {
         enter_wait(thread, time, record, texts);
     } else if (kind == RECORD_WAIT_EXIT && thread.fiber) {
-        thread.fiber->stack.exit_at(time, numbers[0], {false, result_of_wait(record)});
+        const std::string result = result_of_wait(record);
+        thread.fiber->stack.exit_at(time, numbers[0], [&](const Site&) {
+            return Outcome{false, result};
+        });
+    } else if (kind == RECORD_ENTRY_WITH_VALUES) {
+        enter_with_values(thread, time, record, texts);
+    } else if (kind == RECORD_RETURN_WITH_VALUES && thread.fiber) {
+        return_with_values(thread, time, record, texts);
+    } else if (kind >= RECORD_PYTHON_FUNCTION && kind <= RECORD_PYTHON_EXIT) {
+        // Another thread may have been the first to call the function.
+        return add_python(thread, time, record, texts) || !may_wait;
     } else if (kind == RECORD_JUMP && thread.fiber) {
         thread.fiber->stack.jump(time, {numbers[0], numbers[1]});
     } else if ((kind == RECORD_UNWIND || kind == RECORD_FORCED_UNWIND) && thread.fiber) {
@@ -262,8 +349,11 @@ std::optional<std::int64_t> ProcessCalls::send_before(std::int64_t time, std::in
 {
     std::optional<std::int64_t> earliest;
     for (auto& [writer, fiber] : fibers_) {
-        if (const auto left = fiber.stack.log().send_before(time, now)) {
-            earliest = std::min(earliest.value_or(*left), *left);
+        const auto tail_call = fiber.stack.end_silent_tail_calls(now);
+        for (const auto left :
+             {tail_call, fiber.stack.log().send_before(std::min(time, tail_call.value_or(time)),
+                                                       tail_call.value_or(now))}) {
+            earliest = left ? std::min(earliest.value_or(*left), *left) : earliest;
         }
     }
     return earliest;

@@ -47,11 +47,27 @@ public:
     bool has_marks() const { return has_marks_; }
 
     void enter_function(Thread& thread, std::int64_t time, const CallAddresses& call,
-                        std::uint64_t stack_pointer)
+                        std::uint64_t stack_pointer, const Arguments& arguments = {})
     {
-        stack_of(thread, time)
-            .enter_function(time, sites_.site_of(call), address_in(call.function), stack_pointer,
-                            static_cast<std::uint16_t>(call.place));
+        CallStack& stack = stack_of(thread, time);
+        if ((call.place & FRAME_ENTRY) != 0) {
+            stack.enter_at(
+                time, sites_.site_of({call.function, address_in(call.function), call.call_site}),
+                stack_pointer, call.place - FRAME_ENTRY, arguments);
+        } else {
+            stack.enter_function(time, sites_.site_of(call), address_in(call.function),
+                                 stack_pointer, static_cast<std::uint16_t>(call.place), arguments);
+        }
+    }
+
+    static void leave_frame(Thread& thread, std::int64_t time, std::uint64_t position,
+                            bool is_tail_call)
+    {
+        if (thread.fiber && is_tail_call) {
+            thread.fiber->stack.make_tail_call(time, position);
+        } else if (thread.fiber) {
+            thread.fiber->stack.exit_at(time, position, [](const Site&) { return std::nullopt; });
+        }
     }
 
     static void exit_function(Thread& thread, std::int64_t time, std::uint64_t address)
@@ -86,6 +102,13 @@ private:
     void unwind(Thread& thread, std::int64_t time, const LongRecord& record, std::string_view type);
     void enter_wait(Thread& thread, std::int64_t time, const LongRecord& record,
                     std::string_view rest);
+    void enter_with_values(Thread& thread, std::int64_t time, const LongRecord& record,
+                           std::string_view rest);
+    void return_with_values(Thread& thread, std::int64_t time, const LongRecord& record,
+                            std::string_view rest);
+    /// Returns false if the function's definition has not been read.
+    bool add_python(Thread& thread, std::int64_t time, const LongRecord& record,
+                    std::string_view texts);
     /// As in `12.34 (worker)`, for the id that a thread has in its own process.
     std::string name_of_thread(std::int64_t own_tid) const;
     void finish_fiber(Thread& thread, std::int64_t time);
@@ -100,6 +123,9 @@ private:
     std::string command_;
     bool has_calls_ = false;
     bool has_marks_ = false;
+    bool lacks_results_ = false;
+    /// The text of the values in hand.
+    std::string values_;
     /// By their own ids.
     absl::flat_hash_map<std::int32_t, std::shared_ptr<ThreadLabel>> labels_;
     /// By writer.

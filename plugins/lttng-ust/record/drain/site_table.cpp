@@ -66,6 +66,9 @@ const LoadedObject* SiteTable::holder_of(std::uint64_t address, const LoadedObje
 // A return address follows the instruction that made the call.
 std::uint64_t SiteTable::save_call_line(const CallAddresses& call, const LoadedObject* own)
 {
+    if (call.is_frame_entry()) {
+        return save_line_before(call.call_site, own);
+    }
     const LoadedObject* const host = holder_of(call.place - 1, own);
     const std::uint64_t place = host ? call.place - 1 - host->mapping.start : 0;
     const auto inlining = host ? symbols_.inlining_at(*host, place) : std::nullopt;
@@ -109,20 +112,46 @@ Site& SiteTable::find_site(const CallAddresses& call)
                 {text::clean(fmt::format("{}+{:#x}", mapping.name(), site.offset)),
                  text::clean(mapping.path)});
         }
-        give_hint(call.function, site);
+        site.has_values = limits_.keeps_values;
+        site.signature = site.has_values && call.is_frame_entry() ? signature_of(call) : nullptr;
+        give_hint(call.function, site.traits,
+                  site.signature && !site.signature->needs_only_general_registers());
     }
     return *(calls_[call] = &site);
 }
 
-void SiteTable::give_hint(std::uint64_t code_address, const Site& site)
+void SiteTable::give_hint(std::uint64_t key, const Traits& traits, bool needs_stack)
 {
     // A hidden function may be the root of what is shown.
-    const bool starts = site.traits.starts_subtree && limits_.has(Limits::Effect::ShowFrom);
-    const std::uint64_t hints = HINT_KNOWN | (site.traits.is_hidden && !starts ? HINT_HIDDEN : 0) |
-                                (site.traits.is_ignored ? HINT_IGNORED : 0);
-    if (limits_.gives_hints()) {
-        __atomic_store_n(&hints_.functions[hint_slot_of(code_address)],
-                         code_address << HINT_BITS | hints, __ATOMIC_RELAXED);
+    const bool starts = traits.starts_subtree && limits_.has(Limits::Effect::ShowFrom);
+    const std::uint64_t hints =
+        HINT_KNOWN | (traits.is_hidden && !traits.is_ignored && !starts ? HINT_HIDDEN : 0) |
+        (traits.is_ignored ? HINT_IGNORED : 0) | (needs_stack ? 0 : HINT_NEEDS_NO_STACK);
+    if (limits_.gives_hints() || limits_.keeps_values) {
+        __atomic_store_n(&hints_.functions[hint_slot_of(key)], key << HINT_BITS | hints,
+                         __ATOMIC_RELAXED);
+    }
+}
+
+const symbols::Signature* SiteTable::signature_of(const CallAddresses& call)
+{
+    const auto [known, is_new] = signatures_.try_emplace({call.function, call.place});
+    if (const LoadedObject* const object = is_new ? object_of(call.function) : nullptr;
+        object && object->mapping.holds(call.place)) {
+        known->second =
+            symbols_.signature_at(*object, address_in(call.function) - object->mapping.start,
+                                  call.place - object->mapping.start);
+    }
+    return known->second;
+}
+
+void SiteTable::add_python_function(std::uint64_t number, symbols::Function function)
+{
+    Site& site = function_named(std::move(function), 0, limits_.keeps_values);
+    python_functions_[number] = &site;
+    // A native call cannot look for an ignored caller among Python's frames.
+    if (!site.traits.is_ignored || !limits_.keeps_native_calls) {
+        give_hint(number, site.traits, false);
     }
 }
 

@@ -7,6 +7,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "base/hash_slot.hpp"
+#include "drain/shared_reads.hpp"
 #include "drain/sites.hpp"
 #include "wire/shared_memory.h"
 
@@ -16,11 +17,12 @@ namespace babelcall::record {
 struct CallAddresses {
     /// A code address.
     std::uint64_t function = 0;
-    /// Where the hook returns to.
+    /// Where the hook returns to. For code built with -mfentry, `function` is that too.
     std::uint64_t place = 0;
     /// Where the function does, or its host if it is inlined.
     std::uint64_t call_site = 0;
 
+    bool is_frame_entry() const { return place == address_in(function); }
     bool operator==(const CallAddresses&) const = default;
     template <typename Hash>
     friend Hash AbslHashValue(Hash hash, const CallAddresses& call)
@@ -46,6 +48,15 @@ public:
         return *site;
     }
 
+    /// Null if it is not known.
+    const symbols::Signature* signature_of(const CallAddresses& call);
+    /// A program stands for each Python function by a number.
+    void add_python_function(std::uint64_t number, symbols::Function function);
+    Site* python_function(std::uint64_t number) const
+    {
+        const auto found = python_functions_.find(number);
+        return found == python_functions_.end() ? nullptr : found->second;
+    }
     /// The name must be clean.
     Site& mark_named(std::string_view name);
     /// For a function that is no machine code of the program's. `call_site` may be 0.
@@ -53,12 +64,12 @@ public:
     std::optional<unsigned> inlining_at(std::uint64_t code_address);
     /// Its symbol, or else its address. No two addresses have the same.
     std::string name_of_variable(std::uint64_t code_address);
-    /// Lets the program skip the calls of the function that it knows by this code address.
-    void give_hint(std::uint64_t code_address, const Site& site);
 
 private:
     static constexpr unsigned recent_bits = 12;
 
+    /// Lets the program skip work for the function that it knows by this code address or number.
+    void give_hint(std::uint64_t key, const Traits& traits, bool needs_stack);
     Site& find_site(const CallAddresses& call);
     std::uint64_t save_call_line(const CallAddresses& call, const LoadedObject* own);
     std::uint64_t save_line_before(std::uint64_t return_address, const LoadedObject* own);
@@ -78,6 +89,10 @@ private:
     absl::node_hash_map<std::pair<std::uint64_t, std::uint64_t>, Site> functions_;
     absl::flat_hash_map<CallAddresses, Site*> calls_;
     absl::node_hash_map<std::string, Site> marks_;
+    absl::flat_hash_map<std::uint64_t, Site*> python_functions_;
+    /// By code address and place.
+    absl::flat_hash_map<std::pair<std::uint64_t, std::uint64_t>, const symbols::Signature*>
+        signatures_;
     /// By name: the code address of the first variable that had it.
     absl::flat_hash_map<std::string, std::uint64_t> variables_;
     absl::node_hash_map<std::uint64_t, std::optional<unsigned>> inlinings_;

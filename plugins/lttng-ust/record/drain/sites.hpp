@@ -46,6 +46,8 @@ struct Site {
     std::uint64_t saved = 0;
     /// The same for the line.
     std::uint64_t call_line = 0;
+    /// Only for --values, and a function that is built with -mfentry.
+    const symbols::Signature* signature = nullptr;
     /// The latest mark that was found to be its own.
     const Site* own_mark = nullptr;
 };
@@ -67,6 +69,9 @@ public:
     virtual Saved save_named(symbols::Function function) = 0;
     virtual std::optional<std::string> variable_at(const LoadedObject& object,
                                                    std::uint64_t offset) = 0;
+    /// As Binary's. It lasts as long as the program's record.
+    virtual const symbols::Signature* signature_at(const LoadedObject& object, std::uint64_t offset,
+                                                   std::uint64_t place) = 0;
     /// Returns the number of a note that gives an instruction's line or, with `is_inlined`, that of
     /// the inlined call around it; or 0.
     virtual std::uint64_t save_call_line(const LoadedObject& object, std::uint64_t offset,

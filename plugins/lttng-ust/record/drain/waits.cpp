@@ -50,6 +50,7 @@ WaitText describe_wait(const LongRecord& record, std::string_view rest, SiteTabl
     WaitText described{
         {text::clean(copy_shared_text(wait.function)),
          std::string{subject == WAIT_FOR_LOCK ? model::lock_file : model::wait_file}}};
+    described.tail_caller = wait.tail_caller;
     if (subject == WAIT_FOR_FILE || subject == WAIT_FOR_SOCKET) {
         const std::string name =
             subject == WAIT_FOR_FILE ? std::string{detail} : name_of_socket(detail);

@@ -12,6 +12,7 @@ struct WaitText {
     symbols::Function function;
     std::string args;
     std::string kwargs;
+    std::uint64_t tail_caller = 0;
 };
 
 /// `rest` follows the record's three numbers.
