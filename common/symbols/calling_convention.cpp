@@ -7,7 +7,6 @@ namespace {
 
 using Passing = ValueType::Passing;
 
-constexpr std::array<unsigned, 6> argument_registers{5, 4, 1, 2, 8, 9};
 constexpr unsigned first_vector = 17;
 constexpr unsigned vector_count = 8;
 constexpr std::uint64_t word_size = 8;

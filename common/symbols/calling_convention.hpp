@@ -10,7 +10,8 @@ namespace babelcall::symbols {
 /// known.
 class CallingConvention {
 public:
-    /// The stack pointer's DWARF number.
+    // By their DWARF numbers.
+    static constexpr std::array<unsigned, 6> argument_registers{5, 4, 1, 2, 8, 9};
     static constexpr unsigned stack_pointer = 7;
 
     /// It must come before the parameters.

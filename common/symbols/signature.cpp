@@ -1,8 +1,8 @@
 #include "symbols/signature.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
+
+#include "symbols/calling_convention.hpp"
 
 namespace babelcall::symbols {
 namespace {
@@ -13,10 +13,7 @@ std::optional<std::uint64_t> register_in(const Snapshot& snapshot, unsigned numb
     if (number >= 96 || (number >= 32 && number < 64) || (snapshot.mask >> bit) % 2 == 0) {
         return {};
     }
-    const auto index =
-        static_cast<std::size_t>(std::popcount(snapshot.mask & ((std::uint64_t{1} << bit) - 1)));
-    return index < snapshot.registers.size() ? std::optional{snapshot.registers[index]}
-                                             : std::nullopt;
+    return snapshot.registers[bit];
 }
 
 } // namespace
@@ -24,6 +21,13 @@ std::optional<std::uint64_t> register_in(const Snapshot& snapshot, unsigned numb
 void Signature::Value::append_to(std::string& out, const Snapshot& snapshot) const
 {
     using enum Piece::Source;
+    // Most values are a whole scalar in one register.
+    if (const auto word = pieces.size() == 1 && pieces[0].source == Register && type.is_scalar() &&
+                                  type.size <= std::min<std::uint64_t>(pieces[0].size, 8)
+                              ? register_in(snapshot, pieces[0].base)
+                              : std::nullopt) {
+        return append_scalar(out, type, *word + pieces[0].number);
+    }
     ValueBytes bytes;
     std::uint64_t at = 0;
     for (const Piece& piece : pieces) {
@@ -55,14 +59,22 @@ void Signature::append_arguments(std::string& out, const Snapshot& snapshot) con
     out += !is_variadic ? "" : parameters.empty() ? "..." : ", ...";
 }
 
-bool Signature::needs_only_general_registers() const
+std::optional<unsigned> Signature::general_registers_needed() const
 {
-    constexpr unsigned last_argument_register = 9;
-    return std::ranges::all_of(parameters, [](const Value& parameter) {
-        return std::ranges::all_of(parameter.pieces, [](const Piece& piece) {
-            return piece.source != Piece::Source::Memory && piece.base <= last_argument_register;
-        });
-    });
+    const auto& all = CallingConvention::argument_registers;
+    unsigned count = 0;
+    for (const Value& parameter : parameters) {
+        for (const Piece& piece : parameter.pieces) {
+            const auto index =
+                static_cast<unsigned>(std::ranges::find(all, piece.base) - all.begin());
+            if (piece.source == Piece::Source::Memory ||
+                (piece.source == Piece::Source::Register && index == all.size())) {
+                return {};
+            }
+            count = std::max(count, piece.source == Piece::Source::Register ? index + 1 : 0);
+        }
+    }
+    return count;
 }
 
 } // namespace babelcall::symbols

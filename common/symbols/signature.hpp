@@ -26,9 +26,9 @@ using Pieces = std::vector<Piece>;
 
 /// What a hook has copied.
 struct Snapshot {
-    /// A bit for each of `registers`: its DWARF number, less 32 from 64 on.
+    /// By their DWARF numbers, less 32 from 64 on. Only those of the mask are set.
+    std::array<std::uint64_t, 64> registers;
     std::uint64_t mask = 0;
-    std::span<const std::uint64_t> registers;
     std::uint64_t stack_pointer = 0;
     std::string_view stack;
 };
@@ -47,8 +47,9 @@ struct Signature {
     std::optional<Value> result;
 
     void append_arguments(std::string& out, const Snapshot& snapshot) const;
-    /// Whether no argument is in memory or in a vector register of x86-64.
-    bool needs_only_general_registers() const;
+    /// How many of the six general registers that x86-64 has for arguments reach as far as they
+    /// do. Empty if one is elsewhere.
+    std::optional<unsigned> general_registers_needed() const;
 };
 
 } // namespace babelcall::symbols

@@ -206,14 +206,15 @@ template <typename Number>
 void append_digits(std::string& out, Number number)
 {
     std::array<char, 32> digits;
-    out.append(digits.data(),
-               std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+    const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
+    out.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
 }
 
-void append_scalar(std::string& out, const ValueType& type, Bits bits, std::uint64_t count)
+/// The value is in the lowest `count` bits.
+void append_bits(std::string& out, const ValueType& type, std::uint64_t word, std::uint64_t count)
 {
-    const auto low = static_cast<std::uint64_t>(bits);
-    const __int128 extended = static_cast<__int128>(bits << (128 - count)) >> (128 - count);
+    const std::uint64_t low = word << (64 - count) >> (64 - count);
+    const std::int64_t extended = static_cast<std::int64_t>(word << (64 - count)) >> (64 - count);
     const std::uint64_t value =
         type.kind == ValueType::Kind::Signed ? static_cast<std::uint64_t>(extended) : low;
     const auto named =
@@ -221,10 +222,9 @@ void append_scalar(std::string& out, const ValueType& type, Bits bits, std::uint
     if (named != type.enumerators.end()) {
         out += named->second;
     } else if (type.kind == ValueType::Kind::Signed) {
-        count > 64 ? void(out += fmt::to_string(extended))
-                   : append_digits(out, static_cast<std::int64_t>(value));
+        append_digits(out, extended);
     } else if (type.kind == ValueType::Kind::Unsigned) {
-        count > 64 ? void(out += fmt::to_string(bits)) : append_digits(out, value);
+        append_digits(out, low);
     } else if (type.kind == ValueType::Kind::Boolean) {
         out += low == 0 ? "false" : "true";
     } else if (type.kind == ValueType::Kind::Pointer) {
@@ -247,7 +247,15 @@ void append_part(std::string& out, const ValueType& type, const ValueBytes& byte
     if (type.kind != ValueType::Kind::Structure && type.kind != ValueType::Kind::Array) {
         const std::uint64_t count = bits > 0 ? bits : type.size * 8;
         const auto value = read_bits(bytes, first_bit, count);
-        return value ? append_scalar(out, type, *value, count) : out.push_back('?');
+        if (value && count <= 64) {
+            return append_bits(out, type, static_cast<std::uint64_t>(*value), count);
+        }
+        const bool is_signed = type.kind == ValueType::Kind::Signed;
+        out += !value || count != 128 || (!is_signed && type.kind != ValueType::Kind::Unsigned)
+                   ? "?"
+               : is_signed ? fmt::to_string(static_cast<__int128>(*value))
+                           : fmt::to_string(*value);
+        return;
     }
     if (type.size > ValueBytes::capacity || (bytes.known == 0 && !type.fields.empty())) {
         return out.push_back('?');
@@ -267,6 +275,11 @@ void append_part(std::string& out, const ValueType& type, const ValueBytes& byte
 ValueType type_of(Dwarf_Die& owner)
 {
     return TypeReader{}.read(owner);
+}
+
+void append_scalar(std::string& out, const ValueType& type, std::uint64_t word)
+{
+    append_bits(out, type, word, type.size * 8);
 }
 
 void append_value(std::string& out, const ValueType& type, const ValueBytes& bytes)

@@ -34,6 +34,8 @@ struct ValueType {
     /// Or an array's elements. Empty if the type is larger than ValueBytes.
     std::vector<Field> fields;
     std::vector<std::pair<std::uint64_t, std::string>> enumerators;
+
+    bool is_scalar() const { return kind != Kind::Unknown && kind < Kind::Structure && size > 0; }
 };
 
 struct ValueType::Field {
@@ -57,5 +59,7 @@ struct ValueBytes {
 ValueType type_of(Dwarf_Die& owner);
 /// Writes it as the C++ marks would, with `?` for what is not known.
 void append_value(std::string& out, const ValueType& type, const ValueBytes& bytes);
+/// The same for a scalar that is in the low bytes of a word.
+void append_scalar(std::string& out, const ValueType& type, std::uint64_t word);
 
 } // namespace babelcall::symbols

@@ -126,8 +126,7 @@ def python_rows(build: Path, runs: int) -> list[Row]:
 
     python = build / "venv" / "bin" / "python"
     record = (build / "bin" / "babelcall-record", "--python")
-    # A small ring spares it the writing of its file, which is not timed.
-    viztracer = (python, "-m", "viztracer", "--quiet", "--tracer_entries", "10000")
+    viztracer = (python, "-m", "viztracer", "--quiet")
     cases = {
         "plain": loop(*record, python),
         "plain peer": loop(*viztracer),

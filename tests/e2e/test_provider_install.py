@@ -185,7 +185,7 @@ def test_one_timeline_joins_python_c_and_a_profile(installed, tmp_path):
 
     started = time.time_ns()
     tree = call(EXAMPLES / "one-timeline" / "run", cwd=tmp_path, env=env).stdout
-    assert re.search(r" {16}show_progress\(1000000\) = None", tree)
+    assert re.search(r"s {8}show_progress\(1000000\) = None", tree)
     merged = events(tmp_path / "timeline" / "merged")
 
     values = {exit["function"]: exit["value"] for exit in named(merged, EXIT)}

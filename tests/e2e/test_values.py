@@ -189,6 +189,21 @@ def test_a_tail_call_keeps_its_caller(shop, options):
     }
     assert shop.report().functions["nap"]["min_ns"] >= 1e6
 
+    whole = shop.trace.rename(shop.folder / "whole")
+    for name, value in [
+        ("hide", "direct"),
+        ("ignore", "by_"),
+        ("ignore", "measure"),
+        ("max-depth", 2),
+    ]:
+        shop.trace = whole
+        selected = shop.paths(*component("filter.calls.select", **{name: value}))
+        shop.trace = shop.folder / "trace"
+        shop.record("--overwrite", "--waits", f"--{name}={value}", "./app")
+        assert shop.paths() == selected
+    shop.record("--overwrite", "--waits", "--min-duration=900us", "./app")
+    assert shop.paths()["main;nap;usleep"] == 3
+
     shop.record("--overwrite", "./app", "for ever")
     report = shop.report()
     assert (report.calls["even"], report.calls["odd"], report.json["in_flight"]) == (

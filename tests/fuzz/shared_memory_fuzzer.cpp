@@ -99,7 +99,8 @@ void append_record(FuzzedDataProvider& input, Chunk& chunk, std::uint64_t ticks)
     std::vector<std::uint64_t> words{ticks << RECORD_KIND_BITS | kind};
     if (kind <= RECORD_TAIL_CALL) {
         words.push_back(number(input) | number(input) << ADDRESS_BITS);
-        words.resize(kind < RECORD_EXIT ? ENTRY_WORDS : EXIT_WORDS, number(input));
+        words.resize(kind < RECORD_EXIT || kind == RECORD_TAIL_CALL ? ENTRY_WORDS : EXIT_WORDS,
+                     number(input));
     } else {
         words.insert(words.end(), {6, number(input), number(input), number(input), 0});
         input.ConsumeData(&words.back(), input.ConsumeIntegralInRange<std::size_t>(0, 8));

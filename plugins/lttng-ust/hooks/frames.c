@@ -13,15 +13,15 @@
 
 #include <cpuid.h>
 
+enum { RESULT_WORDS = 7 };
 // By their DWARF numbers.
 enum { RAX = 0, RDX = 1, RSP = 7, RETURN_ADDRESS = 16, XMM0 = 17, XMM1 = 18 };
-/// rdi, rsi, rdx, rcx, r8 and r9.
-#define INTEGER_ARGUMENTS UINT64_C(0x336)
-/// Those, rsp, and xmm0 to xmm7.
-#define ALL_ARGUMENTS (INTEGER_ARGUMENTS | 1 << RSP | UINT64_C(0xff) << XMM0)
+/// By the hint: the first so many of rdi, rsi, rdx, rcx, r8 and r9. Without one, all of those, rsp,
+/// and xmm0 to xmm7.
+static const uint32_t argument_masks[8] = {
+    0x336 | 1 << RSP | 0xff << XMM0, 0, 0x20, 0x30, 0x32, 0x36, 0x136, 0x336};
 
-/// Returns false, and does nothing, if it needs the C library and may not call that.
-typedef bool Handler(const uint64_t* registers, bool may_call_out);
+typedef void Handler(const uint64_t* registers);
 
 __asm__(".macro MOVE_REGISTER is_saving, name, number\n"
         ".if \\is_saving\n"
@@ -68,12 +68,11 @@ __asm__(".macro MOVE_REGISTER is_saving, name, number\n"
         "    mov 8(%rbp), %rax\n"
         "    mov %rax, 16*8(%rsp)\n"
         "    mov %rsp, %rdi\n"
-        "    xor %esi, %esi\n"
-        "    call \\handler\n"
+        "    call \\handler\\()_at_once\n"
         "    test %al, %al\n"
         "    jnz 1f\n"
         "    mov %rsp, %rdi\n"
-        "    lea \\handler(%rip), %rsi\n"
+        "    lea \\handler\\()_in_any_case(%rip), %rsi\n"
         "    call handle_with_all_saved\n"
         "1:  MOVE_REGISTERS 0\n"
         "    leave\n"
@@ -85,8 +84,8 @@ __asm__(".macro MOVE_REGISTER is_saving, name, number\n"
         ".popsection\n"
         ".endm\n"
 
-        "DEFINE_HOOK babelcall_fentry, handle_entry, 0, 1, 2, 3, 4, 5, 6, 7\n"
-        "DEFINE_HOOK babelcall_return, handle_return, 0, 1");
+        "DEFINE_HOOK babelcall_fentry, enter, 0, 1, 2, 3, 4, 5, 6, 7\n"
+        "DEFINE_HOOK babelcall_return, leave, 0, 1");
 
 static bool has_xsave;
 
@@ -99,6 +98,9 @@ void prepare_frame_hooks(void)
 
 __attribute__((used)) static void handle_with_all_saved(const uint64_t* registers, Handler* handler)
 {
+    if (this_thread.is_muted || drop_records(1)) {
+        return;
+    }
     // x87, SSE, AVX and AVX-512.
     enum { PARTS = 0xe7, SIZE = 2688, HEADER = 512, HEADER_SIZE = 64 };
     _Alignas(64) volatile char state[SIZE];
@@ -107,82 +109,111 @@ __attribute__((used)) static void handle_with_all_saved(const uint64_t* register
     }
     if (has_xsave) {
         __asm__ volatile("xsave64 %0" : "+m"(state) : "a"(PARTS), "d"(0) : "memory");
-        handler(registers, true);
+        handler(registers);
         __asm__ volatile("xrstor64 %0" : : "m"(state), "a"(PARTS), "d"(0) : "memory");
     } else {
         __asm__ volatile("fxsave64 %0" : "+m"(state) : : "memory");
-        handler(registers, true);
+        handler(registers);
         __asm__ volatile("fxrstor64 %0" : : "m"(state) : "memory");
     }
 }
 
 // NOLINTBEGIN(performance-no-int-to-ptr)
 
-static inline struct ThreadBuffer* take_buffer(size_t words, uintptr_t position, bool may_call_out)
+__attribute__((always_inline)) static inline void
+put_frame_entry(struct ThreadBuffer* buffer, const uint64_t* registers, uint64_t code_address)
 {
-    return may_call_out ? begin_record(words, position) : begin_record_at_once(words, position);
-}
-
-__attribute__((used)) static bool handle_entry(const uint64_t* registers, bool may_call_out)
-{
-    if (this_thread.is_muted || drop_records(1)) {
-        return true;
-    }
     const uint64_t* position = (const uint64_t*)registers[RSP];
-    const void* code = (const void*)registers[RETURN_ADDRESS];
-    const uint64_t code_address =
-        may_call_out ? find_code_address_quietly(code) : known_code_address(code);
-    struct ThreadBuffer* buffer =
-        code_address == 0 ? NULL
-                          : take_buffer(is_recording_values ? MOST_ENTRY_WORDS : ENTRY_WORDS,
-                                        registers[RSP], may_call_out);
-    if (buffer == NULL) {
-        return false;
-    }
-    const uintptr_t tail_caller = find_tail_caller(position, (uintptr_t)code);
+    const uintptr_t tail_caller = find_tail_caller(position, registers[RETURN_ADDRESS]);
     const struct Entry entry = {code_address, registers[RSP], FRAME_ENTRY | tail_caller,
                                 tail_caller == registers[RSP] ? 0 : *position};
     const unsigned hints = is_recording_values ? hints_for(code_address) : 0;
-    if (!is_recording_values || needs_no_values(hints)) {
-        // The recorder must hear that a tail call goes on, so such an entry is never taken back.
-        follows_hints&& tail_caller == 0 ? put_hinted_entry(buffer, entry)
-                                         : put_entry(buffer, entry);
-    } else if ((hints & HINT_NEEDS_NO_STACK) != 0) {
-        put_entry_with_values(buffer, entry, registers, INTEGER_ARGUMENTS, NULL);
+    if (is_recording_values && !needs_no_values(hints)) {
+        put_entry_with_values(buffer, entry, registers, argument_masks[hints / HINT_REGISTERS],
+                              hints < HINT_REGISTERS ? position : NULL);
+    } else if (follows_hints && tail_caller <= registers[RSP]) {
+        put_hinted_entry(buffer, entry);
     } else {
-        put_entry_with_values(buffer, entry, registers, ALL_ARGUMENTS, position);
+        // A callback is the only sign that a tail call goes on, so it is never taken back.
+        put_entry(buffer, entry);
     }
-    return true;
 }
 
-__attribute__((used)) static bool handle_return(const uint64_t* registers, bool may_call_out)
+__attribute__((noinline)) static void put_jump(struct ThreadBuffer* buffer,
+                                               const uint64_t* registers)
 {
-    enum { RESULT_WORDS = 7, RET = 0xc3, REP = 0xf3 };
-    if (this_thread.is_muted || drop_records(1)) {
-        return true;
-    }
+    put_tail_call(buffer, registers[RSP]);
+    begin_tail_call((const uint64_t*)registers[RSP], (const uint8_t*)registers[RETURN_ADDRESS],
+                    registers);
+}
+
+__attribute__((always_inline)) static inline void put_return(struct ThreadBuffer* buffer,
+                                                             const uint64_t* registers)
+{
+    enum { RET = 0xc3, REP = 0xf3 };
     const uint64_t position = registers[RSP];
     const uint8_t* next = (const uint8_t*)registers[RETURN_ADDRESS];
-    struct ThreadBuffer* buffer = take_buffer(RESULT_WORDS, position, may_call_out);
-    if (buffer == NULL) {
-        return false;
-    }
     end_tail_calls((const uint64_t*)position);
-    if (next[next[0] == REP] != RET) {
-        put_exit(buffer, RECORD_TAIL_CALL, position, read_ticks());
-        begin_tail_call((const uint64_t*)position, next, registers);
-    } else if (!is_recording_values || (follows_hints && unsettled_entry(buffer) != NULL)) {
+    if (next[0] != RET && (next[0] != REP || next[1] != RET)) {
+        put_jump(buffer, registers);
+    } else if (!is_recording_values ||
+               (follows_hints && unsettled_frame(buffer, position) != NULL)) {
         put_hinted_exit(buffer, RECORD_RETURN, position);
     } else {
-        const uint64_t words[] = {RESULT_WORDS,   position,        registers[RAX],
-                                  registers[RDX], registers[XMM0], registers[XMM1]};
-        for (size_t i = 1; i < RESULT_WORDS; ++i) {
-            buffer->next[i] = words[i - 1];
-        }
+        uint64_t* words = buffer->next;
+        words[1] = RESULT_WORDS;
+        words[2] = position;
+        words[3] = registers[RAX];
+        words[4] = registers[RDX];
+        words[5] = registers[XMM0];
+        words[6] = registers[XMM1];
         this_thread.depth = 0;
         end_record(buffer, RESULT_WORDS, RECORD_RETURN_WITH_VALUES, read_ticks());
     }
+}
+
+// These two call nothing of the C library's. If they would have to, they do nothing, and return
+// false.
+
+__attribute__((used)) static bool enter_at_once(const uint64_t* registers)
+{
+    const uint64_t code_address =
+        this_thread.is_muted ? 0 : known_code_address((const void*)registers[RETURN_ADDRESS]);
+    struct ThreadBuffer* buffer =
+        code_address == 0 ? NULL : begin_record_at_once(MOST_ENTRY_WORDS, registers[RSP]);
+    if (__builtin_expect(buffer == NULL, 0)) {
+        return false;
+    }
+    put_frame_entry(buffer, registers, code_address);
     return true;
+}
+
+__attribute__((used)) static bool leave_at_once(const uint64_t* registers)
+{
+    struct ThreadBuffer* buffer =
+        this_thread.is_muted ? NULL : begin_record_at_once(RESULT_WORDS, registers[RSP]);
+    if (__builtin_expect(buffer == NULL, 0)) {
+        return false;
+    }
+    put_return(buffer, registers);
+    return true;
+}
+
+__attribute__((used)) static void enter_in_any_case(const uint64_t* registers)
+{
+    const uint64_t code_address = find_code_address_quietly((const void*)registers[RETURN_ADDRESS]);
+    struct ThreadBuffer* buffer = begin_record(MOST_ENTRY_WORDS, registers[RSP]);
+    if (buffer != NULL) {
+        put_frame_entry(buffer, registers, code_address);
+    }
+}
+
+__attribute__((used)) static void leave_in_any_case(const uint64_t* registers)
+{
+    struct ThreadBuffer* buffer = begin_record(RESULT_WORDS, registers[RSP]);
+    if (buffer != NULL) {
+        put_return(buffer, registers);
+    }
 }
 
 // NOLINTEND(performance-no-int-to-ptr)

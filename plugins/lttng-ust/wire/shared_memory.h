@@ -56,7 +56,8 @@ enum RecordKind {
     RECORD_EXIT,
     /// Then the position of a frame's return address.
     RECORD_RETURN,
-    /// The same. The function does not return, but jumps to another that will return in its place.
+    /// The function does not return, but jumps to another that will return in its place. It has the
+    /// words of an entry, of which only the position counts.
     RECORD_TAIL_CALL,
 
     // All others begin with a LongRecord. These are its three numbers, and then its texts.
@@ -156,11 +157,12 @@ enum FunctionHint {
     HINT_HIDDEN = 2,
     /// Its callees are not wanted either.
     HINT_IGNORED = 4,
-    /// All its arguments are in general registers.
-    HINT_NEEDS_NO_STACK = 8,
+    /// Times one more than the number of general registers that hold its arguments, if no other
+    /// place does.
+    HINT_REGISTERS = 8,
 };
 
-enum { HINT_BITS = 4, HINT_SLOTS = 16384, MOST_HINTED_DEPTH = 32 };
+enum { HINT_BITS = 6, HINT_SLOTS = 16384, MOST_HINTED_DEPTH = 32 };
 
 /// The recorder applies its limits by itself. These only let a thread spare itself work, by taking
 /// back an entry that is still its latest record when the call returns:
@@ -180,7 +182,8 @@ struct Hints {
     uint64_t short_ticks;
     uint64_t has_patterns;
     uint64_t unused_to_end_of_cache_line[5];
-    /// A code address shifted up by HINT_BITS, plus its FunctionHints.
+    /// A code address shifted up by HINT_BITS, plus its FunctionHints. The bits that this drops
+    /// follow from the slot.
     uint64_t functions[HINT_SLOTS];
 };
 

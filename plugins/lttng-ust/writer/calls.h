@@ -54,7 +54,7 @@ static inline void put_exit(struct ThreadBuffer* buffer, enum RecordKind kind, u
     end_record(buffer, EXIT_WORDS, kind, ticks);
 }
 
-/// Null unless the latest record is an entry that may be taken back.
+/// Null unless the latest record may be taken back. It is then an entry or a tail call.
 static inline uint64_t* unsettled_entry(const struct ThreadBuffer* buffer)
 {
     return words_before(buffer, buffer->next) > buffer->chunk->settled ? buffer->next - ENTRY_WORDS
@@ -66,6 +66,11 @@ static inline unsigned kind_of_record(const uint64_t* record)
     return *record % (1 << RECORD_KIND_BITS);
 }
 
+static inline const struct Entry* entry_in(const uint64_t* record)
+{
+    return (const struct Entry*)(record + 1);
+}
+
 /// Counting too few calls only costs time, so whatever is in doubt is not counted.
 static inline bool is_too_deep(struct Entry entry, bool counts, uint32_t max_depth)
 {
@@ -73,7 +78,8 @@ static inline bool is_too_deep(struct Entry entry, bool counts, uint32_t max_dep
     // A jump that no hook saw has left the calls whose frames are gone, or are this one's now.
     while (depth > 0 && (counted_calls[depth - 1].stack_pointer < entry.stack_pointer ||
                          (counted_calls[depth - 1].stack_pointer == entry.stack_pointer &&
-                          counted_calls[depth - 1].code_address == entry.code_address))) {
+                          ((entry.place & FRAME_ENTRY) != 0 ||
+                           counted_calls[depth - 1].code_address == entry.code_address)))) {
         --depth;
     }
     const bool is_full = depth >= max_depth;
@@ -88,7 +94,7 @@ static inline enum RecordKind judge_entry(struct Entry entry, const uint64_t* ca
 {
     const struct Hints* hints = &shared_memory->hints;
     if (caller != NULL && kind_of_record(caller) == RECORD_UNWANTED_SUBTREE &&
-        ((const struct Entry*)(caller + 1))->stack_pointer >= entry.stack_pointer) {
+        entry_in(caller)->stack_pointer >= entry.stack_pointer) {
         return RECORD_UNWANTED_SUBTREE;
     }
     const unsigned found = hints->has_patterns ? hints_for(entry.code_address) : HINT_KNOWN;
@@ -100,35 +106,8 @@ static inline enum RecordKind judge_entry(struct Entry entry, const uint64_t* ca
                                                                        : RECORD_ENTRY;
 }
 
-/// An entry that is not wanted needs no time. It is written all the same, since the recording may
-/// be switched on, or a callee may be wanted, before the call returns.
-__attribute__((always_inline)) static inline void put_hinted_entry(struct ThreadBuffer* buffer,
-                                                                   struct Entry entry)
-{
-    const uint32_t switches = __atomic_load_n(&shared_memory->hints.switches, __ATOMIC_RELAXED);
-    if (__builtin_expect(buffer->chunk->switches != switches, 0)) {
-        settle_records(buffer, buffer->next);
-        __atomic_store_n(&buffer->chunk->switches, switches, __ATOMIC_RELEASE);
-        this_thread.depth = 0;
-    }
-    fill_entry(buffer, entry);
-    enum RecordKind kind = RECORD_UNWANTED_ENTRY;
-    if (switches % 2 == 0) {
-        const uint64_t* caller = unsettled_entry(buffer);
-        kind = judge_entry(entry, caller);
-        if (kind == RECORD_ENTRY) {
-            // The recorder must be able to reach this entry if the call hangs.
-            if (caller != NULL && kind_of_record(caller) != RECORD_ENTRY) {
-                settle_records(buffer, buffer->next);
-            }
-            buffer->ticks = read_ticks();
-        }
-    }
-    publish_record(buffer, ENTRY_WORDS, kind, buffer->ticks);
-    release_buffer(buffer);
-}
-
-/// `entry` is the call's own, and the latest record. Returns false if it must stay.
+/// Takes back an entry, and all that follows it. Returns false if it must stay. It sets `ticks` if
+/// it reads the clock, as it then always has.
 __attribute__((always_inline)) static inline bool take_back(struct ThreadBuffer* buffer,
                                                             uint64_t* entry, uint64_t* ticks)
 {
@@ -148,8 +127,75 @@ __attribute__((always_inline)) static inline bool take_back(struct ThreadBuffer*
         return false;
     }
     buffer->next = entry;
-    release_buffer(buffer);
     return true;
+}
+
+/// The entry that began the frame at this position, if that may be taken back. What follows it are
+/// the frame's tail calls, and callees that ended in such.
+static inline uint64_t* unsettled_frame(const struct ThreadBuffer* buffer, uint64_t position)
+{
+    const uint64_t* settled = buffer->chunk->words + buffer->chunk->settled;
+    for (uint64_t* record = buffer->next; record > settled;) {
+        record -= ENTRY_WORDS;
+        const struct Entry* entry = entry_in(record);
+        if (entry->stack_pointer > position) {
+            break;
+        }
+        if (entry->stack_pointer == position && kind_of_record(record) != RECORD_TAIL_CALL &&
+            entry->place != (FRAME_ENTRY | position)) {
+            return record;
+        }
+    }
+    return NULL;
+}
+
+/// The latest record is a tail call. Returns the entry of the call that made it, if the new entry
+/// is that of its target. Otherwise the call is over, and this returns the one that is left, if
+/// any.
+static inline const uint64_t* pass_tail_call(struct ThreadBuffer* buffer, const uint64_t* jump,
+                                             struct Entry entry, uint64_t* ticks)
+{
+    const uint64_t position = entry_in(jump)->stack_pointer;
+    if (entry.place == (FRAME_ENTRY | position)) {
+        return jump - ENTRY_WORDS;
+    }
+    uint64_t* first = unsettled_frame(buffer, position);
+    if (first == NULL || !take_back(buffer, first, ticks)) {
+        __atomic_store_n(&buffer->chunk->size, words_before(buffer, buffer->next),
+                         __ATOMIC_RELEASE);
+        settle_records(buffer, buffer->next);
+    }
+    return unsettled_entry(buffer);
+}
+
+/// An entry that is not wanted needs no time. It is written all the same, since the recording may
+/// be switched on, or a callee may be wanted, before the call returns.
+__attribute__((always_inline)) static inline void put_hinted_entry(struct ThreadBuffer* buffer,
+                                                                   struct Entry entry)
+{
+    const uint32_t switches = __atomic_load_n(&shared_memory->hints.switches, __ATOMIC_RELAXED);
+    if (__builtin_expect(buffer->chunk->switches != switches, 0)) {
+        settle_records(buffer, buffer->next);
+        __atomic_store_n(&buffer->chunk->switches, switches, __ATOMIC_RELEASE);
+        this_thread.depth = 0;
+    }
+    uint64_t ticks = 0;
+    const uint64_t* caller = unsettled_entry(buffer);
+    if (caller != NULL && kind_of_record(caller) == RECORD_TAIL_CALL) {
+        caller = pass_tail_call(buffer, caller, entry, &ticks);
+    }
+    fill_entry(buffer, entry);
+    const enum RecordKind kind =
+        switches % 2 == 0 ? judge_entry(entry, caller) : RECORD_UNWANTED_ENTRY;
+    if (kind == RECORD_ENTRY) {
+        // The recorder must be able to reach this entry if the call hangs.
+        if (caller != NULL && kind_of_record(caller) != RECORD_ENTRY) {
+            settle_records(buffer, buffer->next);
+        }
+        buffer->ticks = ticks != 0 ? ticks : read_ticks();
+    }
+    publish_record(buffer, ENTRY_WORDS, kind, buffer->ticks);
+    release_buffer(buffer);
 }
 
 /// Writes an exit, or takes its entry back. `key` is the function's address, or for RECORD_RETURN
@@ -157,17 +203,39 @@ __attribute__((always_inline)) static inline bool take_back(struct ThreadBuffer*
 __attribute__((always_inline)) static inline void
 put_hinted_exit(struct ThreadBuffer* buffer, enum RecordKind kind, uint64_t key)
 {
-    uint64_t* latest = follows_hints ? unsettled_entry(buffer) : NULL;
-    const struct Entry* entry = latest != NULL ? (const struct Entry*)(latest + 1) : NULL;
+    uint64_t* entry = !follows_hints          ? NULL
+                      : kind == RECORD_RETURN ? unsettled_frame(buffer, key)
+                                              : unsettled_entry(buffer);
     uint64_t ticks = 0;
-    if (entry == NULL || ((kind == RECORD_EXIT ? entry->code_address : entry->stack_pointer) ^ key)
-                                 << (64 - ADDRESS_BITS) !=
-                             0) {
+    if (entry == NULL || (kind == RECORD_EXIT &&
+                          (entry_in(entry)->code_address ^ key) << (64 - ADDRESS_BITS) != 0)) {
         ticks = read_ticks();
-    } else if (take_back(buffer, latest, &ticks)) {
+    } else if (take_back(buffer, entry, &ticks)) {
+        release_buffer(buffer);
         return;
     }
     put_exit(buffer, kind, key, ticks);
+}
+
+/// It may be taken back with its entry, if it directly follows that.
+static inline void put_tail_call(struct ThreadBuffer* buffer, uint64_t position)
+{
+    const uint64_t* latest = follows_hints ? unsettled_entry(buffer) : NULL;
+    if (latest != NULL && kind_of_record(latest) == RECORD_TAIL_CALL &&
+        entry_in(latest)->stack_pointer < position) {
+        uint64_t ticks = 0;
+        latest = pass_tail_call(buffer, latest, (struct Entry){0}, &ticks);
+    }
+    this_thread.depth -= this_thread.depth > 0;
+    fill_entry(buffer, (struct Entry){.stack_pointer = position});
+    if (latest == NULL || entry_in(latest)->stack_pointer != position ||
+        kind_of_record(latest) == RECORD_TAIL_CALL) {
+        end_record(buffer, ENTRY_WORDS, RECORD_TAIL_CALL, read_ticks());
+        return;
+    }
+    buffer->ticks = is_paused() ? buffer->ticks : read_ticks();
+    publish_record(buffer, ENTRY_WORDS, RECORD_TAIL_CALL, buffer->ticks);
+    release_buffer(buffer);
 }
 
 enum { MOST_STACK_WORDS = 32, MOST_ENTRY_WORDS = 64 };
@@ -186,6 +254,7 @@ put_entry_with_values(struct ThreadBuffer* buffer, struct Entry entry, const uin
 {
     *(struct Entry*)(buffer->next + 2) = entry;
     uint64_t* end = buffer->next + 1 + ENTRY_WORDS;
+    __builtin_prefetch((char*)end + PREFETCH_BYTES, 1);
     *end++ = mask;
     for (; mask != 0; mask &= mask - 1) {
         *end++ = registers[__builtin_ctzll(mask)];

@@ -1,6 +1,7 @@
 #include "drain/process_calls.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include <babelcall/detail/abi.h>
 
@@ -120,47 +121,65 @@ void ProcessCalls::enter_wait(Thread& thread, std::int64_t time, const LongRecor
 void ProcessCalls::enter_with_values(Thread& thread, std::int64_t time, const LongRecord& record,
                                      std::string_view rest)
 {
-    // The call site, the mask, and the registers.
-    std::array<std::uint64_t, 2 + 64> words;
-    words[0] = words[1] = 0;
-    rest.copy(reinterpret_cast<char*>(words.data()), 2 * sizeof words[0]);
-    const std::size_t wanted =
-        (2 + static_cast<std::size_t>(std::popcount(words[1]))) * sizeof words[0];
-    const std::size_t size = rest.copy(reinterpret_cast<char*>(words.data()), wanted);
+    const auto take_word = [&] {
+        std::uint64_t word = 0;
+        if (rest.size() >= sizeof word) {
+            std::memcpy(&word, rest.data(), sizeof word);
+            rest.remove_prefix(sizeof word);
+        }
+        return word;
+    };
     const auto [function, stack_pointer, place] = record.numbers;
-    const bool is_frame_entry = (place & FRAME_ENTRY) != 0;
-    if (!is_frame_entry && !std::exchange(lacks_results_, true)) {
+    const std::uint64_t call_site = take_word();
+    symbols::Snapshot snapshot;
+    snapshot.mask = take_word();
+    for (std::uint64_t bits = snapshot.mask; bits != 0; bits &= bits - 1) {
+        snapshot.registers[static_cast<std::size_t>(std::countr_zero(bits))] = take_word();
+    }
+    snapshot.stack_pointer = stack_pointer;
+    snapshot.stack = rest;
+    const auto text_of = [&](const symbols::Signature* signature) {
+        values_.clear();
+        if (signature) {
+            signature->append_arguments(values_, snapshot);
+        }
+        return Arguments{signature && values_.size() <= MOST_TEXT_BYTES ? std::string_view{values_}
+                                                                        : "?"};
+    };
+    if ((place & FRAME_ENTRY) != 0) {
+        Site& site = sites_.site_of({function, address_in(function), call_site});
+        return stack_of(thread, time)
+            .enter_at(time, site, stack_pointer, place - FRAME_ENTRY, text_of(site.signature));
+    }
+    if (!std::exchange(lacks_results_, true)) {
         journal_.add_unrecorded(
             time, "the results of functions that are built with -finstrument-functions");
     }
-    values_.clear();
-    const CallAddresses call{function, is_frame_entry ? address_in(function) : place, words[0]};
-    const symbols::Signature* const signature =
-        is_frame_entry ? sites_.site_of(call).signature : sites_.signature_of(call);
-    if (signature && size == wanted) {
-        signature->append_arguments(
-            values_, {words[1], std::span{words}.subspan(2, size / sizeof words[0] - 2),
-                      stack_pointer, rest.substr(size)});
-    } else {
-        values_ = "?";
-    }
-    enter_function(thread, time, {function, place, words[0]}, stack_pointer, {CleanText{values_}});
+    const CallAddresses call{function, place, call_site};
+    enter_function(thread, time, call, stack_pointer, text_of(sites_.signature_of(call)));
 }
 
 void ProcessCalls::return_with_values(Thread& thread, std::int64_t time, const LongRecord& record,
                                       std::string_view rest)
 {
-    // rax, rdx, xmm0 and xmm1.
-    constexpr std::uint64_t mask = 0b11 | 0b11 << 17;
-    std::array<std::uint64_t, 4> registers{record.numbers[1], record.numbers[2]};
-    rest.copy(reinterpret_cast<char*>(&registers[2]), 2 * sizeof registers[0]);
+    // rax and rdx, and then xmm0 and xmm1.
+    constexpr std::size_t first_vector = 17;
+    constexpr std::size_t vectors_size = 2 * sizeof(std::uint64_t);
+    symbols::Snapshot snapshot;
+    snapshot.mask = 0b11;
+    snapshot.registers[0] = record.numbers[1];
+    snapshot.registers[1] = record.numbers[2];
+    if (rest.size() >= vectors_size) {
+        snapshot.mask |= 0b11 << first_vector;
+        std::memcpy(&snapshot.registers[first_vector], rest.data(), vectors_size);
+    }
     thread.fiber->stack.exit_at(
         time, record.numbers[0], [&](const Site& site) -> std::optional<Outcome> {
             if (!site.signature || !site.signature->result) {
                 return {};
             }
             values_.clear();
-            site.signature->result->append_to(values_, {mask, registers});
+            site.signature->result->append_to(values_, snapshot);
             return Outcome{false,
                            values_.size() <= MOST_TEXT_BYTES ? std::string_view{values_} : "?"};
         });

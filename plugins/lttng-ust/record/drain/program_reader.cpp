@@ -207,10 +207,12 @@ ProgramReader::Stop ProgramReader::read_chunk(Process& process, Thread& thread, 
         } else if (kind == RECORD_EXIT && left >= EXIT_WORDS) {
             ProcessCalls::exit_function(calls, time, read_shared(words[at + 1]));
             at += EXIT_WORDS;
-        } else if ((kind == RECORD_RETURN || kind == RECORD_TAIL_CALL) && left >= EXIT_WORDS) {
-            ProcessCalls::leave_frame(calls, time, read_shared(words[at + 1]),
-                                      kind == RECORD_TAIL_CALL);
+        } else if (kind == RECORD_RETURN && left >= EXIT_WORDS) {
+            ProcessCalls::leave_frame(calls, time, read_shared(words[at + 1]), false);
             at += EXIT_WORDS;
+        } else if (kind == RECORD_TAIL_CALL && left >= ENTRY_WORDS) {
+            ProcessCalls::leave_frame(calls, time, read_shared(words[at + 2]), true);
+            at += ENTRY_WORDS;
         } else if (const std::uint64_t size = left >= 2 ? read_shared(words[at + 1]) : 0;
                    kind > RECORD_TAIL_CALL && kind <= RECORD_UNRECORDED &&
                    size >= long_record_words && size <= left) {

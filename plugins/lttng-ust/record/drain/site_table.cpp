@@ -115,18 +115,20 @@ Site& SiteTable::find_site(const CallAddresses& call)
         site.has_values = limits_.keeps_values;
         site.signature = site.has_values && call.is_frame_entry() ? signature_of(call) : nullptr;
         give_hint(call.function, site.traits,
-                  site.signature && !site.signature->needs_only_general_registers());
+                  site.signature ? site.signature->general_registers_needed() : 0);
     }
     return *(calls_[call] = &site);
 }
 
-void SiteTable::give_hint(std::uint64_t key, const Traits& traits, bool needs_stack)
+void SiteTable::give_hint(std::uint64_t key, const Traits& traits,
+                          std::optional<unsigned> registers)
 {
     // A hidden function may be the root of what is shown.
     const bool starts = traits.starts_subtree && limits_.has(Limits::Effect::ShowFrom);
     const std::uint64_t hints =
         HINT_KNOWN | (traits.is_hidden && !traits.is_ignored && !starts ? HINT_HIDDEN : 0) |
-        (traits.is_ignored ? HINT_IGNORED : 0) | (needs_stack ? 0 : HINT_NEEDS_NO_STACK);
+        (traits.is_ignored ? HINT_IGNORED : 0) |
+        (registers ? (*registers + 1) * HINT_REGISTERS : 0);
     if (limits_.gives_hints() || limits_.keeps_values) {
         __atomic_store_n(&hints_.functions[hint_slot_of(key)], key << HINT_BITS | hints,
                          __ATOMIC_RELAXED);
@@ -151,7 +153,7 @@ void SiteTable::add_python_function(std::uint64_t number, symbols::Function func
     python_functions_[number] = &site;
     // A native call cannot look for an ignored caller among Python's frames.
     if (!site.traits.is_ignored || !limits_.keeps_native_calls) {
-        give_hint(number, site.traits, false);
+        give_hint(number, site.traits, 0);
     }
 }
 

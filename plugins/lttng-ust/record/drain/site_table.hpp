@@ -69,7 +69,7 @@ private:
     static constexpr unsigned recent_bits = 12;
 
     /// Lets the program skip work for the function that it knows by this code address or number.
-    void give_hint(std::uint64_t key, const Traits& traits, bool needs_stack);
+    void give_hint(std::uint64_t key, const Traits& traits, std::optional<unsigned> registers);
     Site& find_site(const CallAddresses& call);
     std::uint64_t save_call_line(const CallAddresses& call, const LoadedObject* own);
     std::uint64_t save_line_before(std::uint64_t return_address, const LoadedObject* own);
