@@ -79,7 +79,13 @@ void prepare_python_hooks(void)
         python_minor_version <= NEWEST_MINOR_VERSION && PySys_AddAuditHook != NULL) {
         PySys_AddAuditHook(on_audit, NULL);
     } else {
+        char number[16];
+        size_t size = 0;
+        while (size + 1 < sizeof(number) && version[size] > ' ') {
+            ++size;
+        }
+        put_text(number, version, size);
         write_record(RECORD_UNRECORDED, 0, 0, 0,
-                     TEXTS("Python calls, since only CPython 3.9 to 3.14 is supported", version));
+                     TEXTS("Python calls, since only CPython 3.9 to 3.14 is supported", number));
     }
 }

@@ -88,7 +88,7 @@ function colorsByChange() {
   };
   return {
     heading: "Total:",
-    colorOf(index, { total, base, change, significantChange }) {
+    colorOf(_index, { total, base, change, significantChange }) {
       const strengthOf = (part) => clamp(2 * part / (Math.max(total, base.total) + damping || 1));
       const [whole, proven] = [strengthOf(change), strengthOf(significantChange)];
       const least = whole * proven > 0 ? Math.min(Math.abs(whole), Math.abs(proven)) : 0;
