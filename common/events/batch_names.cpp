@@ -7,8 +7,12 @@ namespace babelcall::events {
 const symbols::Mapping& BatchNames::mapping_of(const batch::Event& batch,
                                                const batch::Object& object)
 {
-    const std::tuple key{batch.program,       object.start, object.size,
-                         object.is_relocated, object.path,  object.build_id};
+    const std::tuple key{batch.program,
+                         object.start,
+                         object.size,
+                         object.is_relocated,
+                         std::string{object.path},
+                         std::string{object.build_id}};
     auto known = mappings_.find(key);
     if (known == mappings_.end()) {
         symbols::Mapping mapping{object.start,

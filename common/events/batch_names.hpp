@@ -24,7 +24,7 @@ private:
     /// By program, start, size, relocation, path and build id.
     std::map<
         std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, bool, std::string, std::string>,
-        symbols::Mapping, std::less<>>
+        symbols::Mapping>
         mappings_;
     /// By mapping, address and call site.
     absl::flat_hash_map<std::tuple<const symbols::Mapping*, std::uint64_t, std::uint64_t>,

@@ -105,6 +105,7 @@ std::unique_ptr<Module> Module::open(const std::filesystem::path& file,
     const std::filesystem::path debug_root = std::filesystem::absolute(sysroot) / "usr/lib/debug";
     const std::filesystem::path folder = traced_path.parent_path().relative_path();
     std::unique_ptr<Module> opened{new Module};
+    // NOLINTNEXTLINE(modernize-make-unique): it is an aggregate that cannot be moved.
     opened->search_.reset(
         new Search{read_elf(file),
                    debug_root,

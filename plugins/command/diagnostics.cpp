@@ -1,5 +1,7 @@
 #include "diagnostics.hpp"
 
+#include <utility>
+
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 #include <re2/re2.h>

@@ -25,6 +25,7 @@ set(e2e ${PROJECT_SOURCE_DIR}/tests/e2e/programs)
 add_library(provider-standalone OBJECT
   programs/batched.c programs/instrumented.cpp programs/names.cpp
   ${e2e}/function_edges.cpp ${e2e}/function_marks.cpp ${e2e}/function_plugin.c ${e2e}/function_steps.c
+  ${e2e}/function_jumps.c
   ${examples}/c/gcd.c ${examples}/cpp/stats.cpp ${examples}/one-timeline/primes.c)
 target_link_libraries(provider-standalone PRIVATE babelcall::ust)
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "base/arithmetic.hpp"
 #include "base/grown_to.hpp"
 #include "base/time.hpp"

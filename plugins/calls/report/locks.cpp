@@ -92,9 +92,10 @@ std::vector<Deadlock> find_deadlocks(const std::vector<InFlightRow>& in_flight)
     absl::flat_hash_set<const InFlightRow*> seen;
     std::vector<const InFlightRow*> path;
     std::vector<std::pair<const InFlightRow*, std::size_t>> waiting;
-    for (auto wait = waits.rbegin(); wait != waits.rend(); ++wait) {
-        waiting.emplace_back(*wait, 0);
-    }
+    std::transform(waits.rbegin(), waits.rend(), std::back_inserter(waiting),
+                   [](const InFlightRow* wait) {
+                       return std::pair{wait, std::size_t{0}};
+                   });
     while (!waiting.empty()) {
         const auto [wait, depth] = waiting.back();
         waiting.pop_back();

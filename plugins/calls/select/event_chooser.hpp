@@ -54,7 +54,7 @@ public:
     EventChooser(std::shared_ptr<const analysis::Conditions> conditions, Output& output);
 
     /// The records between these two are those of one message.
-    void begin_message() { fate_.emplace(); }
+    void begin_message() { fate_ = Fate{}; }
     Fate end_message() { return *std::exchange(fate_, std::nullopt); }
     std::vector<std::string> warnings() const;
 

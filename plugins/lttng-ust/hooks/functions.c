@@ -191,8 +191,8 @@ enter_with_values(void* function, void* call_site, const uint64_t* registers)
         put_hinted_entry(buffer, entry);
     } else if (buffer != NULL) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        put_entry_with_values(buffer, entry, registers, PRESERVED_REGISTERS,
-                              (const uint64_t*)entry.stack_pointer);
+        const uint64_t* stack = (const uint64_t*)entry.stack_pointer;
+        put_entry_with_values(buffer, entry, registers, PRESERVED_REGISTERS, stack);
     }
     if (next_enter != NULL) {
         next_enter(function, call_site);

@@ -62,9 +62,9 @@ void set_limits(Options& options)
             return static_cast<std::int64_t>(
                 text::parse_duration(option, std::string{absl::StripAsciiWhitespace(text)}));
         };
-        const auto add_rule = [&, whole = option + ' ' + value](Limits::Effect effect,
-                                                                const std::string& pattern,
-                                                                std::int64_t above_ns = 0) {
+        const auto add_rule = [&, whole = fmt::format("{} {}", option, value)](
+                                  Limits::Effect effect, const std::string& pattern,
+                                  std::int64_t above_ns = 0) {
             limits.rules.push_back({effect, whole, {option, {pattern}, is_regex}, above_ns});
         };
         if (name == "min-duration") {

@@ -72,7 +72,7 @@ std::uint64_t SiteTable::save_call_line(const CallAddresses& call, const LoadedO
     const LoadedObject* const host = holder_of(call.place - 1, own);
     const std::uint64_t place = host ? call.place - 1 - host->mapping.start : 0;
     const auto inlining = host ? symbols_.inlining_at(*host, place) : std::nullopt;
-    if (inlining > 0U) {
+    if (host && inlining > 0U) {
         return symbols_.save_call_line(*host, place, true);
     }
     return inlining ? save_line_before(call.call_site, own) : 0;
