@@ -22,9 +22,9 @@ class Names final : public batch::FunctionNames {
         return {&functions_[site.address % functions_.size()]};
     }
 
-    const model::NativeFunction& keep(std::string_view, const model::SourceLocation&) override
+    const model::NativeFunction& keep(std::string_view, const model::SourceLocation& place) override
     {
-        return functions_[line % functions_.size()];
+        return functions_[place.line % functions_.size()];
     }
 
     std::array<model::NativeFunction, 4> functions_{

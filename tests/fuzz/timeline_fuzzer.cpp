@@ -37,13 +37,14 @@ ParsedRecord any_record(FuzzedDataProvider& bytes, std::int64_t& clock, std::uin
                          .function = function,
                          .duration_ns = static_cast<std::uint64_t>(any_span(bytes)),
                          .has_duration = kind != 1,
-                         .line = line}};
+                         .input_line = line}};
     }
     const std::int64_t step = kind == 8 ? -any_span(bytes) : any_span(bytes);
     clock = std::clamp<std::int64_t>(base::saturating_add(clock, step), -base::ns_per_second,
                                      base::latest_time);
     constexpr std::array<std::int32_t, 4> resolutions{1'000'000, 1'000'000'000, 1, 0};
-    return {CallEntry{.call_id = id, .thread = names[kind % 3], .function = function, .line = line},
+    return {CallEntry{
+                .call_id = id, .thread = names[kind % 3], .function = function, .input_line = line},
             {clock, bytes.PickValueInArray(resolutions), kind == 9 ? 3600 : 0}};
 }
 
@@ -60,7 +61,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
     const auto follow = [&](const auto& call, int change) {
         const std::string thread{call.thread};
-        require(std::exchange(last_lines[thread], call.line) < call.line,
+        require(std::exchange(last_lines[thread], call.input_line) < call.input_line,
                 "a thread keeps its order");
         require((open[{thread, call.lane, std::string{call.call_id}}] += change) >= 0,
                 "an exit follows an entry with its id, thread and lane");
