@@ -65,7 +65,7 @@ def test_it_says_why_nothing_was_recorded(installed, shop, stepper):
     for arguments, reason in [
         ([stepper], "no marked function was called"),
         ([shop.build("ifunc.c")], "add --functions"),
-        (["--functions", stepper], "built with -finstrument-functions"),
+        (["--functions", stepper], "built with -finstrument-functions, .*"),
         (["--fast", "true"], "link with libbabelcall-ust.*"),
     ]:
         errors = call(installed.record, *arguments, input="", cwd=shop.folder).stderr

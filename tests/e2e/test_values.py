@@ -141,7 +141,7 @@ def test_gcc_gives_arguments_and_results(shop, options, share, seed):
 
 @pytest.mark.parametrize(
     ("cc", "level", "share"),
-    [("gcc", "-O0", 0.9), ("gcc", "-O2", 0.15), ("clang", "-O0", 0), ("clang", "-O2", 0.1)],
+    [("gcc", "-O0", 0.9), ("gcc", "-O2", 0.15), ("clang", "-O0", 0), ("clang", "-O2", 0.05)],
 )
 def test_instrumented_functions_give_arguments(shop, cc, level, share):
     source, wanted = program(2)

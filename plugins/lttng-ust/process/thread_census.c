@@ -21,6 +21,18 @@ static void read_status(const char* thread, char* text, size_t capacity)
     }
 }
 
+/// Since glibc 2.38, strtoull() has a symbol that musl lacks, and musl must be able to load this.
+static unsigned long long read_mask(const char* digits)
+{
+    static const char all[] = "0123456789abcdef";
+    unsigned long long mask = 0;
+    for (const char* found = NULL; *digits != '\0' && (found = strchr(all, *digits)) != NULL;
+         ++digits) {
+        mask = mask << 4 | (unsigned long long)(found - all);
+    }
+    return mask;
+}
+
 /// LTTng-UST names its threads after the program, with `-ust`, and blocks their signals. The name
 /// alone would also fit every thread of a program that is called so.
 static bool is_lttngs(const char* status)
@@ -29,8 +41,7 @@ static bool is_lttngs(const char* status)
     const char* mask = strstr(status, "\nSigBlk:");
     const unsigned long long some_signals = 1U << (SIGTERM - 1) | 1U << (SIGSEGV - 1);
     return name_end != NULL && name_end - status > 4 && memcmp(name_end - 4, "-ust", 4) == 0 &&
-           mask != NULL &&
-           (strtoull(mask + strlen("\nSigBlk:"), NULL, 16) & some_signals) == some_signals;
+           mask != NULL && (read_mask(mask + strlen("\nSigBlk:\t")) & some_signals) == some_signals;
 }
 
 struct ThreadCensus take_thread_census(void)
