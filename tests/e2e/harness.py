@@ -112,3 +112,8 @@ def pypi_tool(name):
     if not path.exists():
         pytest.skip(f"{name} is not installed; tests/run installs it")
     return path
+
+
+def real_austin():
+    """The words that start it."""
+    return [str(Path(__file__).with_name("programs") / "retry-austin"), str(pypi_tool("austin"))]

@@ -11,7 +11,16 @@ import threading
 import zlib
 
 import pytest
-from harness import DATA, JSON_SINK, events, named, params, parse_events, pypi_tool, run
+from harness import (
+    DATA,
+    JSON_SINK,
+    events,
+    named,
+    params,
+    parse_events,
+    real_austin,
+    run,
+)
 from live import running, watching
 from traces import call, text_of
 from waiting import PATIENCE
@@ -75,7 +84,7 @@ def test_a_fifo_is_read_though_its_writer_leaves_early(content, tmp_path):
 
 def test_real_austin_can_be_piped_in():
     program = "import time\ndef nap(): time.sleep(0.5)\nnap()"
-    austin = [pypi_tool("austin"), "-P", "-i", "1000", sys.executable, "-c", program]
+    austin = [*real_austin(), "-P", "-i", "1000", sys.executable, "-c", program]
     with subprocess.Popen(austin, stdout=subprocess.PIPE) as profiler:
         got = events("/dev/stdin", stdin=profiler.stdout)
     assert {"key": "austin", "value": "4.0.0"}.items() <= got[0].items()

@@ -7,7 +7,7 @@ import shutil
 import time
 
 import pytest
-from harness import BUILD, ROOT, environment, events, named, pypi_tool
+from harness import BUILD, ROOT, environment, events, named, real_austin
 from provider import (
     ENTRY,
     EXAMPLES,
@@ -173,13 +173,15 @@ def test_formats_are_checked(installed, tmp_path, mistake, options):
 def test_one_timeline_joins_python_c_and_a_profile(installed, tmp_path):
     tools = tmp_path / "bin"
     tools.mkdir()
-    (tools / "austin").symlink_to(pypi_tool("austin"))
     (tools / "babelcall-record").symlink_to(installed.record)
     # Only babelcall may get this build's environment, which can preload a sanitizer.
     settings = [f"{k}={v}" for k, v in environment().items() if os.environ.get(k) != v]
-    real = shlex.join(["env", *settings, str(BUILD / "bin" / "babelcall")])
-    (tools / "babelcall").write_text(f'#!/bin/sh\nexec {real} "$@"\n')
-    (tools / "babelcall").chmod(0o755)
+    for name, words in [
+        ("babelcall", ["env", *settings, str(BUILD / "bin" / "babelcall")]),
+        ("austin", real_austin()),
+    ]:
+        (tools / name).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+        (tools / name).chmod(0o755)
     (tools / "python3").symlink_to("/usr/bin/python3")
     env = installed.env | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "TZ": "UTC"}
 

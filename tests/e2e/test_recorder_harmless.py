@@ -6,7 +6,7 @@ import signal
 import sys
 
 import pytest
-from harness import SANITIZED, pypi_tool
+from harness import SANITIZED, real_austin
 from provider import PRELOAD_NAME, PROGRAMS, call
 from recorder import UNCAUGHT
 
@@ -199,7 +199,7 @@ def test_a_musl_program_runs_and_is_named(shop):
 def test_austins_musl_build_runs_a_program_that_is_recorded(shop):
     shop.build("chdir-ext.c", "-shared", "-fPIC", name="libext.so")
     script = "import ctypes; ctypes.CDLL('./libext.so').crunch(30)"
-    shop.record(pypi_tool("austin"), "-o", "profile.mojo", sys.executable, "-c", script)
+    shop.record(*real_austin(), "-o", "profile.mojo", sys.executable, "-c", script)
     assert shop.report().calls == {"crunch": 1, "inner": 30}
     assert (shop.folder / "profile.mojo").stat().st_size > 100
 
