@@ -46,9 +46,10 @@ def record(folder: Path, name: str, steps: dict[str, int], mode: list[str]) -> P
     service.write_text(SERVICE.format(functions=functions, calls=calls, requests=REQUESTS))
     austin = Path(sys.executable).with_name("austin")
     command = [str(austin), *mode, "-i", "1ms", "-o", str(profile), sys.executable, str(service)]
-    # Now and then Austin fails to attach.
-    for _ in range(5):
-        if subprocess.run(command, capture_output=True).returncode == 0:
+    # Now and then Austin fails to attach, and may then hang.
+    limited = ["timeout", "--signal=KILL", "3", *command]
+    for _ in range(10):
+        if subprocess.run(limited, capture_output=True).returncode == 0:
             return profile
     sys.exit(f"{' '.join(command)} failed")
 

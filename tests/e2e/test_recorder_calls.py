@@ -36,8 +36,7 @@ def test_calls_after_an_exception_have_their_true_callers(shop, cc, level):
 @pytest.mark.parametrize(("cc", "level"), CPP)
 @pytest.mark.parametrize("runtime", [[], ["-static-libstdc++"]], ids=["shared", "static"])
 def test_a_call_that_an_exception_leaves_has_raised_its_type(shop, cc, level, runtime):
-    # Before C++20, what Clang instruments of libstdc++ 14's strings does not link.
-    shop.record(shop.build("throw.cpp", level, "-std=c++20", *runtime, cc=cc))
+    shop.record(shop.build("throw.cpp", level, *runtime, cc=cc))
     assert own_paths(shop)["main;handle;slow_cleanup"] == 10
     raised = [
         (re.sub(r"\(.*", "", exit["function"]), exit["value"])
