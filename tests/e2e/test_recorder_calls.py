@@ -36,7 +36,8 @@ def test_calls_after_an_exception_have_their_true_callers(shop, cc, level):
 @pytest.mark.parametrize(("cc", "level"), CPP)
 @pytest.mark.parametrize("runtime", [[], ["-static-libstdc++"]], ids=["shared", "static"])
 def test_a_call_that_an_exception_leaves_has_raised_its_type(shop, cc, level, runtime):
-    shop.record(shop.build("throw.cpp", level, *runtime, cc=cc))
+    # Without assertions, what Clang instruments of libstdc++ 14's strings does not link.
+    shop.record(shop.build("throw.cpp", level, "-D_GLIBCXX_ASSERTIONS", *runtime, cc=cc))
     assert own_paths(shop)["main;handle;slow_cleanup"] == 10
     raised = [
         (re.sub(r"\(.*", "", exit["function"]), exit["value"])
