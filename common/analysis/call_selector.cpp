@@ -78,7 +78,8 @@ void CallSelector::on_end(const Span& span, const SpanEnd& end)
 
 void CallSelector::on_unfinished(const Span& span, const UnfinishedCall& unfinished)
 {
-    const std::int64_t until = span.begin + static_cast<std::int64_t>(unfinished.open_ns);
+    const auto until =
+        static_cast<std::int64_t>(static_cast<std::uint64_t>(span.begin) + unfinished.open_ns);
     if (decide(span, wants_ending(Outcome::Unknown, unfinished.open_ns,
                                   calls_[span.slot].has_wanted_text) &&
                          !tester_.is_too_early(until))) {
